@@ -77,7 +77,8 @@ static void print_listings(struct study *study, const struct listing *listings, 
 
 static int annotate_main(int argc, char **argv)
 {
-    static struct study study = {.naming_options.detail = HWC_DETAIL_FUNCTIONS};
+    static struct study study = {.filters.prefers_twins = true,
+                                 .naming_options.detail = HWC_DETAIL_FUNCTIONS};
     const char *pattern = NULL;
     bool as_json = false;
     for (const struct option_spec *option;

@@ -81,12 +81,21 @@ static uint64_t newest_time(const struct rings *rings)
     return newest;
 }
 
-static void copy_sample(const struct ring *ring, uint64_t start, struct sample_layout layout,
-                        struct bytes *records)
+static void copy_whole(const struct ring *ring, uint64_t start, size_t size, struct bytes *records)
+{
+    ring_copy(ring, start, bytes_extend(records, size), size);
+}
+
+static void copy_sample(const struct ring *ring, uint64_t start, size_t whole,
+                        struct sample_layout layout, struct bytes *records)
 {
     const size_t word = sizeof(uint64_t);
     uint64_t at = start + sizeof(struct raw_sample) + layout.has_period * word;
     at += (1 + ring_word(ring, at)) * word;
+    if (at == start + whole) {
+        copy_whole(ring, start, whole, records);
+        return;
+    }
     size_t registers = ring_word(ring, at) ? (size_t)__builtin_popcountll(layout.register_mask) : 0;
     at += (1 + registers) * word;
     uint64_t reserved = ring_word(ring, at);
@@ -109,10 +118,10 @@ static void drain(const struct ring *ring, struct sample_layout layout, uint64_t
         *(struct entry *)must_have(HWC_APPEND(round->entries, round->length)) = entry;
         struct perf_event_header header = header_at(ring, at);
         round->has_mapping |= header.type == PERF_RECORD_MMAP2;
-        if (header.type == PERF_RECORD_SAMPLE && layout.register_mask)
-            copy_sample(ring, at, layout, &round->records);
+        if (header.type == PERF_RECORD_SAMPLE)
+            copy_sample(ring, at, header.size, layout, &round->records);
         else
-            ring_copy(ring, at, bytes_extend(&round->records, header.size), header.size);
+            copy_whole(ring, at, header.size, &round->records);
         at += header.size;
         __atomic_store_n(&ring->page->data_tail, at, __ATOMIC_RELEASE);
     }

@@ -67,7 +67,7 @@ static struct perf_event_attr described(const struct file *file, size_t position
     struct perf_event_attr attr = file->samplers->items[position].attr;
     attr.sample_type = file->fields;
     attr.read_format = attr.sample_regs_user = attr.sample_stack_user = 0;
-    attr.exclude_callchain_user = false;
+    attr.exclude_callchain_user = file->samplers->items[position].is_twin;
     attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = position == 0;
     /* perf refuses a tracepoint without the format of its payload, and we keep no payload. */
     if (attr.type == PERF_TYPE_TRACEPOINT)
@@ -100,7 +100,7 @@ static void write_head(struct file *file)
 /* The list of names comes last in the file, and so may never be written. */
 static void add_name_record(struct file *file, size_t position)
 {
-    const char *name = file->samplers->items[position].event->name;
+    const char *name = file->samplers->items[position].name;
     size_t room = whole_words(strnlen(name, PATH_MAX) + 1);
     struct hwc_event_update_record record = {
         {HWC_RECORD_EVENT_UPDATE, 0, (uint16_t)(sizeof record + room)},
@@ -169,7 +169,7 @@ static void add_events(struct bytes *bytes, const struct file *file)
         struct perf_event_attr attr = described(file, i);
         bytes_add(bytes, &attr, sizeof attr);
         BYTES_ADD(bytes, uint32_t, 1);
-        add_string(bytes, file->samplers->items[i].event->name);
+        add_string(bytes, file->samplers->items[i].name);
         BYTES_ADD(bytes, uint64_t, file_event_id(i));
     }
 }

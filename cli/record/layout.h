@@ -26,14 +26,15 @@ struct raw_sample {
     struct perf_event_header header;
     uint64_t id, address;
     struct origin origin;
-    /* The period, if it varies; the kernel's chain, after its length; the user's ABI, and registers
-     * unless that is 0; the stack, after its size. In a ring, the size that is filled follows. */
+    /* The period, if it varies; the kernel's chain, after its length. Then, if the stack is to be
+     * unwound: the user's ABI, and registers unless that is 0; the stack, after its size; and in a
+     * ring, the size that is filled. */
     uint64_t rest[];
 };
 
 struct sample_layout {
     bool has_period;
-    uint64_t register_mask; /* 0 where we can't unwind: there is then nothing after the chain */
+    uint64_t register_mask; /* 0 where we can't unwind */
 };
 
 static inline size_t whole_words(size_t bytes)

@@ -1,24 +1,18 @@
 #include "record/samplers.h"
 
-#include "arch/arch.h"
 #include "base/array.h"
 #include "common/fail.h"
 #include "common/task.h"
 #include "count/attributes.h"
 #include "diagnose/access.h"
-#include "diagnose/refusal.h"
 #include "os/process.h"
+#include "record/choice.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
-enum {
-    FORMAT_LOST = 1 << 4, /* since Linux 6.0 */
-    MOST_PRECISE = 3,
-    SHORTEST_CLOCK_PERIOD = 10000,
-    ATTACH_ATTEMPTS = 10,
-};
+enum { ATTACH_ATTEMPTS = 10 };
 
 enum {
     SMALLEST_STACK = 8 << 10,
@@ -30,21 +24,13 @@ enum {
 static const struct hwc_event idle_event = {.name = (char[]){"the target"},
                                             .kind = HWC_EVENT_SOFTWARE};
 
-static bool kernel_takes(const struct perf_event_attr *attr)
-{
-    int fd = hwc_perf_open(attr, 0, HWC_ANY_CPU, HWC_NO_GROUP);
-    if (fd >= 0)
-        hwc_perf_close(fd);
-    return fd >= 0;
-}
-
 static void follow_target(struct perf_event_attr *attr, const struct samplers *samplers)
 {
     const struct request *request = samplers->request;
     attr->inherit = request->scope == SCOPE_COMMAND || request->scope == SCOPE_PROCESSES;
     attr->enable_on_exec = request->scope == SCOPE_COMMAND && !request->delay_ns;
     attr->read_format =
-        PERF_FORMAT_TOTAL_TIME_RUNNING | (samplers->kernel_counts_losses ? FORMAT_LOST : 0);
+        PERF_FORMAT_TOTAL_TIME_RUNNING | (samplers->kernel_counts_losses ? HWC_FORMAT_LOST : 0);
 }
 
 static struct perf_event_attr tracker_attr(const struct samplers *samplers)
@@ -62,9 +48,10 @@ static struct perf_event_attr tracker_attr(const struct samplers *samplers)
 }
 
 static struct perf_event_attr sampling_attr(const struct samplers *samplers,
-                                            const struct hwc_event *event,
+                                            const struct sampler *sampler,
                                             const struct hwc_encoding *encoding)
 {
+    const struct hwc_event *event = sampler->event;
     struct perf_event_attr attr = hwc_event_attr(event, encoding);
     ring_prepare_attr(&attr);
     follow_target(&attr, samplers);
@@ -79,7 +66,9 @@ static struct perf_event_attr sampling_attr(const struct samplers *samplers,
     attr.sample_type |= PERF_SAMPLE_CALLCHAIN | (attr.freq ? PERF_SAMPLE_PERIOD : 0);
     /* Recent kernels refuse an ordinary user who leaves this unsaid. */
     attr.exclude_callchain_kernel = attr.exclude_kernel;
-    if (samplers->layout.register_mask) {
+    if (sampler->is_twin) {
+        attr.exclude_callchain_kernel = attr.exclude_callchain_user = true;
+    } else if (samplers->layout.register_mask) {
         attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attr.sample_regs_user = samplers->layout.register_mask;
         attr.sample_stack_user = samplers->stack_size;
@@ -111,65 +100,6 @@ static uint32_t choose_stack_size(const struct request *request, const struct ri
                                   : (uint32_t)size;
 }
 
-/* Leaves in `attr` the precision that it got. */
-static int open_precisely(struct perf_event_attr *attr, const struct hwc_event *event, pid_t task,
-                          int cpu)
-{
-    bool is_core = event->kind == HWC_EVENT_CORE;
-    unsigned least = is_core && !event->modifiers.most_precise ? event->modifiers.precision : 0;
-    bool spoils_stacks = HWC_ARCH_PRECISION_PREDATES_STACK && attr->sample_stack_user;
-    bool seeks_best = is_core && !least && (event->modifiers.most_precise || !spoils_stacks);
-    bool excludes_guest = attr->exclude_guest;
-    for (unsigned precision = seeks_best ? MOST_PRECISE : least;; precision--) {
-        attr->precise_ip = precision & MOST_PRECISE;
-        attr->exclude_guest = excludes_guest;
-        int fd = hwc_perf_open(attr, task, cpu, HWC_NO_GROUP);
-        /* AMD's precise sampler can't tell guests apart, and refuses to be asked. */
-        if (fd == -EINVAL && precision && excludes_guest && !event->modifiers.host) {
-            attr->exclude_guest = false;
-            fd = hwc_perf_open(attr, task, cpu, HWC_NO_GROUP);
-        }
-        if (fd >= 0 || precision == least)
-            return fd;
-    }
-}
-
-static _Noreturn void refuse(const struct hwc_event *event, const struct perf_event_attr *attr,
-                             pid_t task, int errnum)
-{
-    struct perf_event_attr plainer = *attr;
-    plainer.precise_ip = 0;
-    if (attr->precise_ip && kernel_takes(&plainer))
-        fail("cannot sample %s: the CPU does not offer that precision. Fix: drop the p's, and get "
-             "the best that it has",
-             event->name);
-    plainer.sample_period = plainer.freq = 0;
-    if ((errnum == EINVAL || errnum == EOPNOTSUPP) && attr->sample_period && kernel_takes(&plainer))
-        fail("cannot sample %s: it can be counted, but not sampled at that rate or at all. Fix: "
-             "use a longer period, cpu-clock, or hwcount stat",
-             event->name);
-    hwcount_error *error =
-        hwc_explain_refusal(&(struct hwc_refusal){errnum, event, attr, task > 0 ? task : 0});
-    fail("cannot sample %s: %s", event->name, error->message);
-}
-
-/* With no `ring`, it writes nothing. A task that has ended is passed over. */
-static void open_one(struct sampler *sampler, struct perf_event_attr attr, pid_t task, int cpu,
-                     const struct ring *ring)
-{
-    int fd = open_precisely(&attr, sampler->event, task, cpu);
-    if (fd == -ESRCH)
-        return;
-    if (fd < 0)
-        refuse(sampler->event, &attr, task, -fd);
-    int result = ring ? hwc_perf_control(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) : 0;
-    if (result < 0)
-        fail("cannot sample %s: it can't share a ring: %s", sampler->event->name,
-             strerror(-result));
-    sampler->attr = attr;
-    *(int *)must_have(HWC_APPEND(sampler->fds, sampler->fd_count)) = fd;
-}
-
 /* A CPU with several core types takes only the encoding of its own. */
 static bool suits_cpu(const struct hwc_event *event, const struct hwc_encoding *encoding, int cpu)
 {
@@ -187,15 +117,15 @@ static void sample_task(struct samplers *samplers, pid_t task)
 {
     const struct hwc_cpus *cpus = &samplers->request->cpus;
     for (const int *cpu = cpus->items; cpu < cpus->items + cpus->length; cpu++) {
-        open_one(&samplers->witness, samplers->witness.attr, task, *cpu, NULL);
+        sampler_open(&samplers->witness, samplers->witness.attr, task, *cpu, NULL);
         const struct ring *ring = rings_find(samplers->rings, *cpu, RING_SAMPLES);
         for (size_t i = 0; i < samplers->length; i++) {
-            const struct hwc_event *event = samplers->items[i].event;
-            for (size_t j = 0; j < event->encoding_count; j++)
-                if (suits_cpu(event, &event->encodings[j], *cpu))
-                    open_one(&samplers->items[i],
-                             sampling_attr(samplers, event, &event->encodings[j]), task, *cpu,
-                             ring);
+            struct sampler *sampler = &samplers->items[i];
+            const struct hwc_encoding *encodings = sampler->event->encodings;
+            for (size_t j = 0; j < sampler->event->encoding_count; j++)
+                if (suits_cpu(sampler->event, &encodings[j], *cpu))
+                    sampler_open(sampler, sampling_attr(samplers, sampler, &encodings[j]), task,
+                                 *cpu, ring);
         }
     }
 }
@@ -205,24 +135,16 @@ static void track_task(struct samplers *samplers, pid_t task)
 {
     const struct rings *rings = samplers->rings;
     for (size_t i = 0; i < rings->cpus.length; i++)
-        open_one(&samplers->tracker, samplers->tracker.attr, task, rings->cpus.items[i],
-                 &rings->items[RING_KINDS * i + RING_CHANGES]);
-}
-
-static void close_sampler(struct sampler *sampler)
-{
-    while (sampler->fd_count)
-        hwc_perf_close(sampler->fds[--sampler->fd_count]);
-    free(sampler->fds);
-    sampler->fds = NULL;
+        sampler_open(&samplers->tracker, samplers->tracker.attr, task, rings->cpus.items[i],
+                     &rings->items[RING_KINDS * i + RING_CHANGES]);
 }
 
 static void detach(struct samplers *samplers)
 {
     for (size_t i = 0; i < samplers->length; i++)
-        close_sampler(&samplers->items[i]);
-    close_sampler(&samplers->tracker);
-    close_sampler(&samplers->witness);
+        sampler_close(&samplers->items[i]);
+    sampler_close(&samplers->tracker);
+    sampler_close(&samplers->witness);
 }
 
 /* All threads of the targets' processes: any of them may map what another runs. */
@@ -289,83 +211,41 @@ static void attach_cpus(struct samplers *samplers)
     sample_task(samplers, task);
 }
 
-static void choose_default_event(struct samplers *samplers, struct hwc_event_list *events)
-{
-    must_succeed(hwc_events_parse("cycles", events));
-    const struct hwc_event *cycles = events->items;
-    if (!cycles->error) {
-        struct perf_event_attr attr = hwc_event_attr(cycles, cycles->encodings);
-        attr.disabled = true;
-        attr.sample_period = INT32_MAX;
-        if (kernel_takes(&attr))
-            return;
-    }
-    samplers->lacks_cycles = true;
-    hwc_events_free(events);
-    must_succeed(hwc_events_parse("cpu-clock", events));
-}
-
-static void check_event(const struct request *request, const struct hwc_event *event)
-{
-    if (event->error)
-        fail("cannot sample %s: %s", event->name, event->error->message);
-    if (hwc_event_is_machine_wide(event))
-        fail("cannot sample %s: it belongs to a socket, not to any code. Fix: use hwcount stat -a",
-             event->name);
-    /* The kernel would take the longer period and not say so. */
-    if (hwc_event_is_clock(event) && request->period && request->period < SHORTEST_CLOCK_PERIOD)
-        fail("cannot sample %s: its period is in nanoseconds, and at least %d", event->name,
-             SHORTEST_CLOCK_PERIOD);
-}
-
 static void index_ids(struct samplers *samplers, size_t position)
 {
     const struct sampler *sampler = &samplers->items[position];
     if (!sampler->fd_count)
-        fail("cannot sample %s: %s", sampler->event->name,
+        fail("cannot sample %s: %s", sampler->name,
              samplers->witness.fd_count ? "none of these CPUs has it" : "the target has ended");
     for (size_t i = 0; i < sampler->fd_count; i++) {
         uint64_t id = 0;
         if (ioctl(sampler->fds[i], PERF_EVENT_IOC_ID, &id) < 0 ||
             !hwc_id_map_put(&samplers->by_id, id, position))
-            fail("cannot sample %s: %s", sampler->event->name, strerror(errno));
+            fail("cannot sample %s: %s", sampler->name, strerror(errno));
     }
-}
-
-static void control(const struct sampler *sampler, unsigned long request)
-{
-    for (size_t i = 0; i < sampler->fd_count; i++)
-        hwc_perf_control(sampler->fds[i], request, 0);
 }
 
 void samplers_open(struct samplers *samplers, struct request *request, const struct rings *rings,
                    uint64_t register_mask, pid_t child)
 {
     *samplers = (struct samplers){request, rings, {request->frequency != 0, register_mask}};
-    if (!request->events.length)
-        choose_default_event(samplers, &request->events);
-    samplers->length = request->events.length;
-    samplers->items = allocate(samplers->length, sizeof *samplers->items);
-    for (size_t i = 0; i < samplers->length; i++) {
-        check_event(request, &request->events.items[i]);
-        if (request->scope == SCOPE_CPUS)
-            hwc_event_cover_cpu(&request->events.items[i]);
-        samplers->items[i].event = &request->events.items[i];
-    }
+    samplers->lacks_cycles = !request->events.length && !choose_default_event(&request->events);
+    samplers->items = choose_samplers(request, &samplers->length);
     samplers->stack_size = choose_stack_size(request, rings);
 
-    samplers->witness = (struct sampler){&idle_event, idle_attr()};
-    samplers->witness.attr.read_format = FORMAT_LOST;
+    samplers->witness = (struct sampler){&idle_event, idle_event.name, .attr = idle_attr()};
+    samplers->witness.attr.read_format = HWC_FORMAT_LOST;
     samplers->kernel_counts_losses = kernel_takes(&samplers->witness.attr);
     follow_target(&samplers->witness.attr, samplers);
-    samplers->tracker = (struct sampler){&idle_event, tracker_attr(samplers)};
+    samplers->tracker =
+        (struct sampler){&idle_event, idle_event.name, .attr = tracker_attr(samplers)};
 
     if (request->scope == SCOPE_COMMAND) {
         track_task(samplers, child);
         sample_task(samplers, child);
     } else {
         (request->scope == SCOPE_CPUS ? attach_cpus : attach_running)(samplers);
-        control(&samplers->tracker, PERF_EVENT_IOC_ENABLE);
+        sampler_control(&samplers->tracker, PERF_EVENT_IOC_ENABLE);
     }
     for (size_t i = 0; i < samplers->length; i++)
         index_ids(samplers, i);
@@ -375,16 +255,16 @@ void samplers_open(struct samplers *samplers, struct request *request, const str
 void samplers_start(const struct samplers *samplers)
 {
     for (size_t i = 0; i < samplers->length; i++)
-        control(&samplers->items[i], PERF_EVENT_IOC_ENABLE);
-    control(&samplers->witness, PERF_EVENT_IOC_ENABLE);
+        sampler_control(&samplers->items[i], PERF_EVENT_IOC_ENABLE);
+    sampler_control(&samplers->witness, PERF_EVENT_IOC_ENABLE);
 }
 
 void samplers_stop(const struct samplers *samplers)
 {
-    control(&samplers->witness, PERF_EVENT_IOC_DISABLE);
+    sampler_control(&samplers->witness, PERF_EVENT_IOC_DISABLE);
     for (size_t i = 0; i < samplers->length; i++)
-        control(&samplers->items[i], PERF_EVENT_IOC_DISABLE);
-    control(&samplers->tracker, PERF_EVENT_IOC_DISABLE);
+        sampler_control(&samplers->items[i], PERF_EVENT_IOC_DISABLE);
+    sampler_control(&samplers->tracker, PERF_EVENT_IOC_DISABLE);
 }
 
 void samplers_close(struct samplers *samplers)
@@ -400,18 +280,4 @@ bool samplers_see_kernel(const struct samplers *samplers)
         if (!samplers->items[i].attr.exclude_kernel)
             return true;
     return false;
-}
-
-struct sampler_totals sampler_totals(const struct sampler *sampler)
-{
-    struct sampler_totals totals = {0};
-    for (size_t i = 0; i < sampler->fd_count; i++) {
-        struct {
-            uint64_t count, running_ns, lost;
-        } reading = {0};
-        hwc_perf_read(sampler->fds[i], &reading, sizeof reading);
-        totals.running_ns += reading.running_ns;
-        totals.lost += reading.lost;
-    }
-    return totals;
 }

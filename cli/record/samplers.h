@@ -3,15 +3,7 @@
 
 #include "profile/id_map.h"
 #include "record/request.h"
-#include "record/rings.h"
-
-/* One event, and a descriptor for each place where it is open. */
-struct sampler {
-    const struct hwc_event *event;
-    struct perf_event_attr attr; /* as last opened */
-    int *fds;
-    size_t fd_count;
-};
+#include "record/sampler.h"
 
 struct samplers {
     const struct request *request;
@@ -20,7 +12,7 @@ struct samplers {
     uint32_t stack_size;
     bool kernel_counts_losses;
 
-    struct sampler *items; /* one for each event of the request */
+    struct sampler *items;
     size_t length;
     struct hwc_id_map by_id; /* from the kernel's ids to `items` */
     struct sampler tracker;  /* reports tasks and mappings */
@@ -28,10 +20,6 @@ struct samplers {
 
     bool lacks_cycles; /* and so cpu-clock was chosen */
     bool may_miss_threads;
-};
-
-struct sampler_totals {
-    uint64_t running_ns, lost;
 };
 
 /* Gives the request its default event if it has none. Changes are reported from now on, or from the
@@ -43,4 +31,3 @@ void samplers_stop(const struct samplers *samplers);
 void samplers_close(struct samplers *samplers);
 
 bool samplers_see_kernel(const struct samplers *samplers);
-struct sampler_totals sampler_totals(const struct sampler *sampler);

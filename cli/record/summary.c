@@ -1,5 +1,6 @@
 #include "record/summary.h"
 
+#include "arch/arch.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "count/attributes.h"
@@ -22,7 +23,7 @@ static void print_event(const struct transcript *transcript, size_t position, ui
     const struct sampler *sampler = &transcript->samplers->items[position];
     const struct perf_event_attr *attr = &sampler->attr;
     struct event_tally tally = transcript->events[position];
-    HWC_AUTO_FREE char *name = text_for_terminal(sampler->event->name);
+    HWC_AUTO_FREE char *name = text_for_terminal(sampler->name);
     fprintf(stderr, "%12s  samples of %s, %s %s%s, in %s", readable_count(tally.samples).text, name,
             attr->freq ? "at" : "every", readable_count(attr->sample_period).text,
             attr->freq                           ? " Hz"
@@ -33,6 +34,8 @@ static void print_event(const struct transcript *transcript, size_t position, ui
     if (sampler->event->kind == HWC_EVENT_CORE && tally.exact)
         fprintf(stderr, "; :%.*s, %s at the exact instruction", (int)attr->precise_ip, "ppp",
                 readable_share((double)tally.exact / (double)tally.samples).text);
+    else if (sampler->is_twin && attr->precise_ip)
+        fprintf(stderr, "; :%.*s, so addresses may skid a little", (int)attr->precise_ip, "ppp");
     else if (sampler->event->kind == HWC_EVENT_CORE && tally.samples)
         fputs("; not precise, so addresses may skid", stderr);
     double coverage =
@@ -75,11 +78,31 @@ static void print_losses(const struct transcript *transcript)
                 "times the kernel throttled sampling, and so left gaps. Fix: sample less often");
 }
 
+static void explain_precision(const struct transcript *transcript)
+{
+    const struct samplers *samplers = transcript->samplers;
+    bool has_twin = false, has_late_stacks = false;
+    for (size_t i = 0; i < samplers->length; i++) {
+        has_twin |= samplers->items[i].is_twin;
+        has_late_stacks |= HWC_ARCH_PRECISION_PREDATES_STACK && !samplers->items[i].is_twin &&
+                           samplers->items[i].attr.precise_ip;
+    }
+    if (has_twin)
+        fputs("Events with " HWC_TWIN_SUFFIX
+              " are precise but have no stacks. annotate and report --by line show them.\n",
+              stderr);
+    if (has_late_stacks)
+        fputs("A precise sample has the stack of a later moment, so some callers may be false. "
+              "Fix: drop the p's, and hwcount samples addresses and stacks apart.\n",
+              stderr);
+}
+
 static void print_notes(const struct transcript *transcript, const struct rusage *usage,
                         uint64_t witnessed_ns)
 {
     if (transcript->samplers->lacks_cycles)
         fputs("The event is cpu-clock, since cycles can't be sampled here.\n", stderr);
+    explain_precision(transcript);
     if (!transcript->unwinder)
         fputs("On this architecture, stacks come from frame pointers alone.\n", stderr);
     if (transcript->samplers->may_miss_threads)

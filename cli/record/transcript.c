@@ -51,7 +51,7 @@ static void add_record(struct transcript *transcript, const void *body, size_t s
 static size_t unwind(struct transcript *transcript, uint32_t pid, const uint64_t *fields)
 {
     /* The kernel's own threads have no other side. */
-    if (!transcript->unwinder || !fields[0])
+    if (!fields[0])
         return 0;
     uint64_t mask = transcript->samplers->layout.register_mask;
     const uint64_t *stack = fields + 1 + __builtin_popcountll(mask);
@@ -66,6 +66,15 @@ static size_t unwind(struct transcript *transcript, uint32_t pid, const uint64_t
     return chain.length;
 }
 
+static void note_addresses(struct transcript *transcript, const struct raw_sample *sample,
+                           const uint64_t *chain, size_t length)
+{
+    struct binaries *binaries = &transcript->binaries;
+    const struct hwc_space *space = hwc_spaces_find(binaries->spaces, sample->origin.pid);
+    binaries_note_chain(binaries, space, &sample->address, 1);
+    binaries_note_chain(binaries, space, chain, length);
+}
+
 static void take_sample(struct transcript *transcript, const struct raw_sample *sample)
 {
     size_t event = hwc_id_map_get(&transcript->samplers->by_id, sample->id);
@@ -77,7 +86,10 @@ static void take_sample(struct transcript *transcript, const struct raw_sample *
     bool has_period = transcript->samplers->layout.has_period;
     uint64_t given = sample->rest[has_period];
     const uint64_t *chain = sample->rest + has_period + 1;
-    size_t unwound = unwind(transcript, sample->origin.pid, chain + given);
+    bool has_stack = transcript->unwinder && !transcript->samplers->items[event].is_twin;
+    size_t unwound = has_stack ? unwind(transcript, sample->origin.pid, chain + given) : 0;
+    if (!has_stack)
+        note_addresses(transcript, sample, chain, given);
 
     struct file *file = transcript->file;
     struct bytes *out = &file->pending;

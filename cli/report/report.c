@@ -138,6 +138,7 @@ static void choose_detail(const struct request *request, struct study *study)
         options->detail = HWC_DETAIL_FUNCTIONS;
     options->inlined =
         request->inlined >= 0 ? request->inlined : !is_table || request->by == HWC_BY_LINE;
+    study->filters.prefers_twins = is_table && request->by == HWC_BY_LINE;
 }
 
 static double least_share(const struct request *request)
@@ -160,8 +161,9 @@ static void add_notes(const struct request *request, struct study *study)
         hwc_strings_format(notes, "%s has no samples", study->profile.recording.path);
     else if (request->by == HWC_BY_LINE && !has_lines)
         hwc_strings_keep(notes, "no source lines were found. Fix: compile with -g");
-    else if (request->shape != SHAPE_TABLE && !study->profile.has_stacks)
-        hwc_strings_format(notes, "%s has no call stacks", study->profile.recording.path);
+    else if (request->shape != SHAPE_TABLE && !selection->has_stacks)
+        hwc_strings_format(notes, "%s has no call stacks of %s", study->profile.recording.path,
+                           selection->columns[0].event->name);
     if (request->format == FORMAT_FOLDED && selection->column_count > 1)
         hwc_strings_format(notes, "folded stacks hold one event: these are of %s. -e picks another",
                            selection->columns[0].event->name);

@@ -132,6 +132,10 @@ static void print_precision(const struct hwc_profile_event *event, FILE *stream)
                 readable_share((double)event->exact_samples / (double)event->weight.samples).text);
     else if (event->can_skid && event->weight.samples)
         fputs("; not precise, so addresses may skid", stream);
+    if (event->pair && !event->is_twin && event->pair->exact_samples) {
+        HWC_AUTO_FREE char *twin = text_for_terminal(event->pair->name);
+        fprintf(stream, ". -e %s has exact ones", twin);
+    }
 }
 
 void study_print_summary(const struct study *study, FILE *stream)

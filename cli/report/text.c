@@ -88,7 +88,7 @@ static void add_row(struct table *table, struct hwc_rank row, const char *indent
 static bool add_ranking(struct table *table, const struct view *view)
 {
     table->has_self = table->has_samples = true;
-    table->has_total = view->study->profile.has_stacks && table->grouping->by != HWC_BY_THREAD;
+    table->has_total = view->study->selection.has_stacks && table->grouping->by != HWC_BY_THREAD;
     add_headings(table);
     struct hwc_ranking ranking;
     hwc_rank_groups(&ranking, view->callees, false);

@@ -40,8 +40,7 @@ static inline bool hwc_arch_leads_packed(uint64_t config)
     return HWC_ARCH_HAS_TOP_DOWN && config == 0x0400;
 }
 
-/* x86's precise samples have the address of the event, but the stack of the later interrupt. To
- * unwind that stack from that address can give false callers. */
+/* x86's precise samples have the address of the event, but the stack of the later interrupt. */
 #ifdef __x86_64__
 enum { HWC_ARCH_PRECISION_PREDATES_STACK = true };
 #else

@@ -58,6 +58,12 @@ enum { HWC_BUILD_ID_MAX = 20 };
 /* Ends a call chain that lacks its outer frames. To other readers it is an empty context. */
 #define HWC_CHAIN_GOES_ON ((uint64_t)PERF_CONTEXT_USER)
 
+/* Where a precise sample would unwind to false callers, an event is sampled twice: with stacks, and
+ * by a twin that is precise and has none. The twin follows it, with this added to its name. */
+#define HWC_TWIN_SUFFIX ":P"
+
+enum { HWC_FORMAT_LOST = 1 << 4 }; /* in read_format since Linux 6.0 */
+
 enum {
     HWC_MISC_MMAP_BUILD_ID = 1 << 14, /* an MMAP2 has `build_id` in the place of `inode` */
     HWC_MISC_BUILD_ID_SIZE = 1 << 15, /* a build id record has `size`; without it, 20 */

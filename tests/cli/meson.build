@@ -30,6 +30,11 @@ scarce_memory = shared_module('scarce-memory', 'scarce_memory.c',
   override_options: 'b_sanitize=none',
 )
 
+precise_pmu = shared_module('precise-pmu', 'precise_pmu.c',
+  dependencies: cc.find_library('dl', required: false),
+  override_options: 'b_sanitize=none',
+)
+
 # The scripts always run on the host. Those for the lab start guests.
 if in_lab
   scripts = ['compare_lab', 'doctor_lab', 'list_lab', 'regions_lab', 'stat_lab']
@@ -57,8 +62,8 @@ foreach name : scripts
   test('cli-' + name, python,
     args: ['-B', files('test_' + name + '.py'), '-v'],
     env: {'HWCOUNT_BUILD': meson.project_build_root()},
-    depends: [app, examples, hwcount, launcher, marked, modelled_hwcount, plain, scarce_memory,
-              helpers, subject],
+    depends: [app, examples, hwcount, launcher, marked, modelled_hwcount, plain, precise_pmu,
+              scarce_memory, helpers, subject],
     # A user's processes share one allowance of locked memory, and this test needs it whole.
     is_parallel: name != 'record',
     suite: 'cli',

@@ -1,6 +1,7 @@
 """Recordings of programs whose answers are known, read back by report and by perf."""
 
 import os
+import platform
 import re
 import resource
 import shutil
@@ -10,8 +11,10 @@ import time
 import unittest
 
 from recordings import ProfileCase, line_of, needs, needs_profiler, run
-from support import BUILD, HWCOUNT, SUBJECT, by_name, hwcount, needs_counting, subject
+from support import (BUILD, HWCOUNT, SANITIZED, SUBJECT, by_name, hwcount, needs_counting,
+                     strict_json, subject)
 
+RECORDER = BUILD / "cli/hwcount-record"
 FAULTS = ("-e", "page-faults", "-c", "1")
 CLOCK = ("-e", "cpu-clock")
 
@@ -146,6 +149,54 @@ class Stacks(RecordCase):
         self.assertLessEqual({"leaf", "heavy"}, set(self.selves()))
 
 
+@unittest.skipUnless(platform.machine() == "x86_64", "only x86 samples precise addresses apart")
+@unittest.skipIf(SANITIZED, "a sanitizer's library must be loaded before the model")
+class Precision(RecordCase):
+    def record_on(self, counters, precision, events):
+        """On a model of a PMU. Gives each event's name and what the summary says of it."""
+        model = {"LD_PRELOAD": str(BUILD / "tests/cli/libprecise-pmu.so"),
+                 "COUNTERS": str(counters), "PRECISION": str(precision)}
+        self.summary = self.record("-e", events, self.split, 1_000_000, program=RECORDER,
+                                   env={**os.environ, **model})
+        return re.findall(r"samples of (\S+), .*; (:p+|not)", self.summary)
+
+    def shown(self, *arguments):
+        report = strict_json(self.output(*arguments, "--json"))
+        return [event["name"] for event in report["events"] if event["samples"]]
+
+    def test_twins_take_the_best_of_the_spare_counters(self):
+        cycles, branches = ("cycles", "not"), ("branches", "not")
+        for counters, precision, expected in [
+            (4, 3, [cycles, ("cycles:P", ":ppp"), branches, ("branches:P", ":pp")]),
+            (3, 2, [cycles, ("cycles:P", ":pp"), branches]),
+            (2, 3, [cycles, branches]),
+            (1, 3, [cycles, branches]),
+            (4, 0, [cycles, branches]),
+        ]:
+            with self.subTest(counters=counters, precision=precision):
+                self.assertEqual(self.record_on(counters, precision, "cycles,branches"), expected)
+
+    def test_a_precision_that_is_named_has_no_twin_and_a_warning(self):
+        self.assertEqual(self.record_on(4, 3, "cycles:pp"), [("cycles:pp", "not")])
+        self.assertIn("some callers may be false", self.summary)
+
+    def test_places_come_from_the_twin_and_stacks_from_the_event(self):
+        self.record_on(4, 3, "cycles")
+        self.assertGreater(figure(self.summary, "of the stacks are complete"), 98)
+        self.assertMostlyIn("^_start;.*;main;")
+        for arguments, expected in [
+            ("report", ["cycles"]),
+            ("report --by line --tree", ["cycles"]),
+            ("report --by line --focus main", ["cycles"]),
+            ("report --by line", ["cycles:P"]),
+            ("annotate -e cycles", ["cycles:P"]),
+            ("report -e cycles:P", ["cycles:P"]),
+            ("report -e cycles,cycles:P", ["cycles", "cycles:P"]),
+        ]:
+            self.assertEqual(self.shown(*arguments.split()), expected, arguments)
+        self.assertEqual(next(iter(self.selves("-e", "cycles:P"))), "heavy")
+
+
 class Targets(RecordCase):
     def attach(self, option):
         steps = "thread 3 name other ready - touch 700 sleep 2000 touch 300 fork 1 touch 500"
@@ -175,7 +226,7 @@ class Targets(RecordCase):
         self.assertEqual(recorder.wait(30), 0)
 
     def test_rings_shrink_for_an_ordinary_user(self):
-        settings, _, split = self.as_ordinary_user(BUILD / "cli/hwcount-record", self.split)
+        settings, _, split = self.as_ordinary_user(RECORDER, self.split)
         settings["preexec_fn"] = lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0))
         result = hwcount("record", *CLOCK, split, **settings)
         self.assertEqual(result.returncode, 0, result.stderr)

@@ -69,9 +69,21 @@ static hwcount_error *no_such_event(const struct hwc_profile *profile, const cha
                             names);
 }
 
+/* Both of a pair would show one thing twice. */
+static bool yields_to_pair(const struct hwc_profile_event *event, const char *pattern,
+                           bool prefers_twins)
+{
+    const struct hwc_profile_event *pair = event->pair;
+    if (!pair || !event_matches(pattern, pair->name))
+        return false;
+    if (!event->weight.samples != !pair->weight.samples)
+        return pair->weight.samples;
+    return pair->is_twin == prefers_twins;
+}
+
 /* `wanted` gets, for each event, the place of the first pattern that it matches, from 1. */
 static hwcount_error *want_events(const struct hwc_profile *profile, const char *list,
-                                  uint32_t *wanted, uint32_t *places)
+                                  bool prefers_twins, uint32_t *wanted, uint32_t *places)
 {
     struct hwc_text rest = hwc_text_of(list);
     bool is_one_name = false;
@@ -83,7 +95,8 @@ static hwcount_error *want_events(const struct hwc_profile *profile, const char 
         bool is_found = false;
         ++*places;
         for (size_t i = 0; i < profile->event_count; i++) {
-            if (!event_matches(pattern, profile->events[i].name))
+            if (!event_matches(pattern, profile->events[i].name) ||
+                yields_to_pair(&profile->events[i], pattern, prefers_twins))
                 continue;
             is_found = true;
             wanted[i] = wanted[i] ? wanted[i] : *places;
@@ -107,19 +120,24 @@ static bool add_columns(struct hwc_selection *selection, const uint32_t *wanted,
             return !with_samples;
         column_of_event[i] = (uint32_t)selection->column_count;
         selection->columns[selection->column_count++].event = event;
+        selection->has_stacks |= event->has_stacks;
     }
     return true;
 }
 
 static hwcount_error *choose_columns(struct hwc_selection *selection,
-                                     const struct hwc_patterns *events, uint32_t *column_of_event)
+                                     const struct hwc_filters *filters, uint32_t *column_of_event)
 {
+    const struct hwc_patterns *events = &filters->events;
+    bool prefers_twins =
+        filters->prefers_twins && !filters->focus.length && !filters->ignore.length;
     const struct hwc_profile *profile = selection->profile;
     HWC_AUTO_FREE uint32_t *wanted = hwc_zeroed(profile->event_count, sizeof *wanted);
     uint32_t places = 0;
-    hwcount_error *error = events->length ? NULL : want_events(profile, "*", wanted, &places);
+    hwcount_error *error =
+        events->length ? NULL : want_events(profile, "*", prefers_twins, wanted, &places);
     for (size_t i = 0; i < events->length && !error; i++)
-        error = want_events(profile, events->items[i], wanted, &places);
+        error = want_events(profile, events->items[i], prefers_twins, wanted, &places);
     if (error)
         return error;
 
@@ -187,7 +205,7 @@ hwcount_error *hwc_select(struct hwc_selection *selection, const struct hwc_prof
 {
     *selection = (struct hwc_selection){profile, naming};
     HWC_AUTO_FREE uint32_t *column_of_event = hwc_zeroed(profile->event_count, sizeof(uint32_t));
-    hwcount_error *error = choose_columns(selection, &filters->events, column_of_event);
+    hwcount_error *error = choose_columns(selection, filters, column_of_event);
     if (error)
         return error;
 

@@ -15,6 +15,7 @@ struct hwc_filters {
     struct hwc_patterns events, pids, tids, thread_names;
     struct hwc_patterns modules, functions; /* of the sample itself */
     struct hwc_patterns focus, ignore;      /* functions anywhere in its stack */
+    bool prefers_twins;                     /* where a pattern matches an event and its twin */
 };
 
 /* An event that is shown. */
@@ -28,6 +29,7 @@ struct hwc_selection {
     const struct hwc_naming *naming;
     struct hwc_column columns[HWC_MAX_COLUMNS];
     size_t column_count;
+    bool has_stacks;
     uint32_t *column_of_tally; /* HWC_NONE if the tally is left out */
     bool *is_focus;            /* for each function; NULL if there is no focus */
 };

@@ -175,12 +175,12 @@ static void push_callers(struct reader *reader, const struct known_thread *threa
     } else if (sample->chain_length) {
         reader->incomplete += sample->chain[sample->chain_length - 1] == HWC_CHAIN_GOES_ON;
     }
-    reader->profile->has_stacks |= reader->depth > 1;
 }
 
-static void add_tally(struct hwc_profile *profile, struct known_stack *stack, uint32_t thread,
+static void add_tally(const struct reader *reader, struct known_stack *stack, uint32_t thread,
                       const struct hwc_sample *sample)
 {
+    struct hwc_profile *profile = reader->profile;
     struct hwc_tally tally = {stack->number, thread, sample->event};
     if (stack->thread != thread || stack->event != tally.event) {
         stack->tally = HWC_INTERN(profile->tallies, &tally);
@@ -197,6 +197,7 @@ static void add_tally(struct hwc_profile *profile, struct known_stack *stack, ui
     event->period = !event->weight.samples || event->period == period ? period : 0;
     hwc_weight_add(&event->weight, weight);
     event->exact_samples += sample->is_exact;
+    event->has_stacks |= reader->depth > 1;
 }
 
 static void take_sample(struct reader *reader, const struct perf_event_header *record)
@@ -218,9 +219,9 @@ static void take_sample(struct reader *reader, const struct perf_event_header *r
 
     struct known_stack *stack = stack_of(reader, sample.pid);
     if (!sample.readings.left)
-        add_tally(profile, stack, thread->number, &sample);
+        add_tally(reader, stack, thread->number, &sample);
     while (hwc_sample_next_reading(&profile->recording, &sample))
-        add_tally(profile, stack, thread->number, &sample);
+        add_tally(reader, stack, thread->number, &sample);
 }
 
 /* The kernel's own mapping is named after a symbol, and has its address for an offset. */
@@ -285,6 +286,19 @@ static void describe_event(struct hwc_profile *profile, const struct hwc_recorde
                                          attr->type, (uint64_t)attr->config);
 }
 
+static void pair_twin(const struct perf_event_attr *attr, struct hwc_profile_event *twin,
+                      struct hwc_profile_event *before)
+{
+    size_t length = strlen(before->name);
+    twin->is_twin = attr->exclude_callchain_user && !(attr->sample_type & PERF_SAMPLE_STACK_USER) &&
+                    !before->is_twin && strncmp(twin->name, before->name, length) == 0 &&
+                    strcmp(twin->name + length, HWC_TWIN_SUFFIX) == 0;
+    if (twin->is_twin) {
+        twin->pair = before;
+        before->pair = twin;
+    }
+}
+
 static void write_notes(const struct reader *reader, struct hwc_profile *profile)
 {
     const struct hwc_recording *recording = &profile->recording;
@@ -326,8 +340,11 @@ hwcount_error *hwc_profile_read(struct hwc_profile *profile, const char *path, u
                          ? reader->lost_in_rings
                          : reader->lost_by_final_count;
     profile->event_count = recording->event_count;
-    for (size_t i = 0; i < profile->event_count; i++)
+    for (size_t i = 0; i < profile->event_count; i++) {
         describe_event(profile, &recording->events[i], &profile->events[i]);
+        if (i > 0)
+            pair_twin(&recording->events[i].attr, &profile->events[i], &profile->events[i - 1]);
+    }
     profile->is_damaged = recording->damage || reader->corrupt;
     write_notes(reader, profile);
     if (reader->unwinder)

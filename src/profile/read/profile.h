@@ -21,6 +21,10 @@ struct hwc_profile_event {
     bool counts_time; /* in nanoseconds */
     bool is_dummy;    /* there only to carry other records */
     bool can_skid;    /* a counter's interrupt comes late */
+    bool has_stacks;
+    bool is_twin; /* see HWC_TWIN_SUFFIX */
+    const struct hwc_profile_event
+        *pair; /* its twin, or the event that it is the twin of; or NULL */
     struct hwc_weight weight;
     uint64_t exact_samples;
     uint64_t period; /* that all its samples have; 0 if they differ */
@@ -61,7 +65,7 @@ struct hwc_profile {
     struct hwc_weight *weights; /* of the tallies */
     size_t weight_count;
 
-    bool has_stacks, is_damaged;
+    bool is_damaged;
     uint64_t lost, throttled;
 
     /* A symbol of the kernel and where it was, since each boot moves the kernel. */

@@ -1,7 +1,7 @@
 #include "profile/read/sample.h"
 
 /* Newer than the oldest headers that we build with. */
-enum { FORMAT_LOST = 1 << 4, BRANCH_HW_INDEX = 1 << 17, BRANCH_COUNTERS = 1 << 19 };
+enum { BRANCH_HW_INDEX = 1 << 17, BRANCH_COUNTERS = 1 << 19 };
 
 enum {
     BEFORE_TIME = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID,
@@ -71,7 +71,7 @@ static uint64_t times_in(uint64_t format)
 static void take_readings(struct hwc_cursor *cursor, uint64_t format, struct hwc_sample *sample)
 {
     uint64_t count = format & PERF_FORMAT_GROUP ? hwc_take_u64(cursor) : 1;
-    size_t size = (1 + fields_in(format & (PERF_FORMAT_ID | FORMAT_LOST))) * sizeof(uint64_t);
+    size_t size = (1 + fields_in(format & (PERF_FORMAT_ID | HWC_FORMAT_LOST))) * sizeof(uint64_t);
     skip_fields(cursor, times_in(format));
     const char *readings = hwc_take(cursor, count, size);
     if (readings && format & PERF_FORMAT_GROUP && format & PERF_FORMAT_ID)
@@ -151,7 +151,7 @@ bool hwc_sample_next_reading(struct hwc_recording *recording, struct hwc_sample 
     while (sample->readings.left) {
         uint64_t count = hwc_take_u64(&sample->readings);
         struct hwc_recorded_id *id = hwc_recording_id(recording, hwc_take_u64(&sample->readings));
-        skip_fields(&sample->readings, sample->read_format & FORMAT_LOST);
+        skip_fields(&sample->readings, sample->read_format & HWC_FORMAT_LOST);
         if (id && count > id->last_read) {
             sample->is_exact &= id->event == sample->event;
             sample->event = id->event;
