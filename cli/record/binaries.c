@@ -3,84 +3,143 @@
 #include "base/array.h"
 #include "profile/cache.h"
 #include "record/layout.h"
+#include "record/reach.h"
 
-#include <inttypes.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { MOST_ANCESTORS = 32 };
+/* For identifying a file, and for copying one to the cache. */
+enum { RESERVED_DESCRIPTORS = 4 };
 
-/* Frees `path`. */
-static bool try_path(struct hwc_module *module, char *path)
+#define TENDING_NS UINT64_C(500000000)
+
+struct binary {
+    bool is_held, is_sampled, is_kept;
+};
+
+static struct binary *binary_of(struct binaries *binaries, const struct hwc_module *module)
 {
-    bool opened = hwc_module_try(module, path) == HWC_MODULE_OPEN;
-    free(path);
-    return opened;
+    while (binaries->length <= module->index)
+        must_have(HWC_APPEND(binaries->items, binaries->length));
+    return &binaries->items[module->index];
 }
 
-static bool reach(struct hwc_module *module, const struct hwc_spaces *spaces,
-                  const struct hwc_mmap2_record *record)
+static void note_failure(struct binaries *binaries, hwcount_error *error)
 {
-    if (module->kind != HWC_MODULE_FILE)
-        return hwc_module_elf(module);
-    if (hwc_module_try(module, record->path) == HWC_MODULE_OPEN)
-        return true;
-    /* A process that has ended most likely saw what its parent sees. */
-    uint32_t pid = record->pid;
-    for (int i = 0; pid && i < MOST_ANCESTORS; i++, pid = hwc_spaces_parent(spaces, pid))
-        if (try_path(module, formatted("/proc/%" PRIu32 "/root%s", pid, record->path)))
-            return true;
-    return try_path(module,
-                    formatted("/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, record->pid,
-                              record->start, record->start + record->length)) ||
-           try_path(module, formatted("/proc/%" PRIu32 "/exe", record->pid));
+    if (binaries->failure)
+        hwcount_error_free(error);
+    else
+        binaries->failure = error;
 }
 
-static void identify(const struct hwc_spaces *spaces, struct hwc_mmap2_record *record)
+/* In a container, or deleted, renamed or replaced. */
+static bool is_out_of_reach(const struct hwc_module *module)
 {
-    struct hwc_module module = hwc_module_of(record);
-    module.kind = hwc_module_kind_of(record->path, record->start);
-    if (module.build_id.size || !reach(&module, spaces, record))
+    struct stat held, at_path;
+    return fstat(module->fd, &held) < 0 || stat(module->path, &at_path) < 0 ||
+           held.st_dev != at_path.st_dev || held.st_ino != at_path.st_ino;
+}
+
+static void keep_if_needed(struct binaries *binaries, const struct hwc_module *module)
+{
+    struct binary *binary = binary_of(binaries, module);
+    if (!binary->is_held || !binary->is_sampled || binary->is_kept || !is_out_of_reach(module))
         return;
-    hwc_module_identify(&module);
-    record->inode = module.inode;
-    if (module.build_id.size) {
-        record->header.misc |= HWC_MISC_MMAP_BUILD_ID;
-        record->inode = (struct hwc_inode){0};
-        record->build_id.size = module.build_id.size;
-        memcpy(record->build_id.bytes, module.build_id.bytes, sizeof module.build_id.bytes);
+    binary->is_kept = true;
+    hwcount_error *error = hwc_cache_keep(module);
+    if (error)
+        note_failure(binaries, hwc_error_within(error, "cannot keep a copy of %s", module->path));
+}
+
+/* A sampled file that nothing maps may still be deleted, so it is let go only `if_need_be`. */
+static void tend(struct binaries *binaries, bool if_need_be)
+{
+    size_t still_held = 0;
+    for (size_t i = 0; i < binaries->held_count; i++) {
+        struct hwc_module *module = hwc_spaces_module(binaries->spaces, binaries->held[i]);
+        struct binary *binary = binary_of(binaries, module);
+        keep_if_needed(binaries, module);
+        binary->is_held =
+            module->mapping_count || (binary->is_sampled && !binary->is_kept && !if_need_be);
+        if (binary->is_held) {
+            binaries->held[still_held++] = module->index;
+        } else {
+            hwc_unwinder_forget(binaries->unwinder, module);
+            hwc_module_close(module);
+        }
     }
-    hwc_module_close(&module);
+    binaries->held_count = still_held;
+}
+
+void binaries_tend(struct binaries *binaries, uint64_t now_ns)
+{
+    if (now_ns - binaries->tended_ns < TENDING_NS)
+        return;
+    binaries->tended_ns = now_ns;
+    tend(binaries, false);
+}
+
+static void hold(struct binaries *binaries, const struct hwc_module *module)
+{
+    struct binary *binary = binary_of(binaries, module);
+    if (binary->is_held || !module->found_at)
+        return;
+    binary->is_held = true;
+    *(size_t *)must_have(HWC_APPEND(binaries->held, binaries->held_count)) = module->index;
+}
+
+/* The kernel gives the lowest number that is free. */
+static bool has_spare_descriptor(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    int lowest = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (lowest >= 0)
+        close(lowest);
+    return lowest >= 0 && (rlim_t)lowest + RESERVED_DESCRIPTORS < limit.rlim_cur;
+}
+
+static bool make_room_for(struct binaries *binaries, struct hwc_module *module)
+{
+    if (has_spare_descriptor())
+        return true;
+    tend(binaries, true);
+    if (has_spare_descriptor())
+        return true;
+    /* Or the unwinder would try, and use up the reserve. */
+    module->state = HWC_MODULE_MISSING;
+    note_failure(binaries, hwc_error(HWC_CAUSE_SYSTEM, EMFILE,
+                                     "stacks may end early in %s and other binaries, since no more "
+                                     "files can be open at once. Fix: raise ulimit -n",
+                                     module->path));
+    return false;
 }
 
 void binaries_map(struct binaries *binaries, struct hwc_mmap2_record *record)
 {
     if (record->pid != HWC_KERNEL_PID)
-        identify(binaries->spaces, record);
+        identify_mapping(binaries->spaces, record);
     must_succeed(hwc_spaces_apply(binaries->spaces, &record->header));
     const struct hwc_mapping *mapping =
         hwc_space_mapping(hwc_spaces_find(binaries->spaces, record->pid), record->start);
-    if (mapping && !mapping->module->elf)
-        reach(mapping->module, binaries->spaces, record);
-}
-
-static void keep(struct binaries *binaries, const struct hwc_module *module)
-{
-    hwcount_error *error = hwc_cache_keep(module);
-    if (error && !binaries->failure)
-        binaries->failure = hwc_error_within(error, "cannot keep a copy of %s", module->path);
-    else
-        hwcount_error_free(error);
+    struct hwc_module *module = mapping ? mapping->module : NULL;
+    if (module && module->kind == HWC_MODULE_FILE && !module->elf &&
+        make_room_for(binaries, module) && reach_module(module, binaries->spaces, record))
+        hold(binaries, module);
 }
 
 static void note_module(struct binaries *binaries, const struct hwc_module *module)
 {
-    while (binaries->sampled_length <= module->index)
-        must_have(HWC_APPEND(binaries->sampled, binaries->sampled_length));
-    if (binaries->sampled[module->index] || !module->elf)
+    struct binary *binary = binary_of(binaries, module);
+    if (binary->is_sampled && binary->is_held)
         return;
-    binaries->sampled[module->index] = true;
-    if (module->found_at && strcmp(module->found_at, module->path) != 0)
-        keep(binaries, module);
+    binary->is_sampled = true;
+    /* The unwinder may have opened a copy of what could not be reached. */
+    hold(binaries, module);
+    keep_if_needed(binaries, module);
 }
 
 void binaries_note_chain(struct binaries *binaries, const struct hwc_space *space,
@@ -93,15 +152,6 @@ void binaries_note_chain(struct binaries *binaries, const struct hwc_space *spac
         if ((mapping = hwc_space_mapping(space, addresses[i])))
             note_module(binaries, mapping->module);
     }
-}
-
-/* The feature goes by path, so it can't describe two versions of one. Their mappings do. */
-static bool has_path_to_itself(const struct hwc_spaces *spaces, const struct hwc_module *module)
-{
-    for (size_t i = 0; i < hwc_spaces_module_count(spaces); i++)
-        if (i != module->index && hwc_spaces_module(spaces, i)->path == module->path)
-            return false;
-    return true;
 }
 
 static void add_build_id(struct bytes *build_ids, const struct hwc_module *module)
@@ -120,15 +170,13 @@ static void add_build_id(struct bytes *build_ids, const struct hwc_module *modul
 
 void binaries_finish(struct binaries *binaries, struct bytes *build_ids)
 {
+    tend(binaries, false);
     for (size_t i = 0; i < hwc_spaces_module_count(binaries->spaces); i++) {
         const struct hwc_module *module = hwc_spaces_module(binaries->spaces, i);
-        if (module->kind != HWC_MODULE_KERNEL &&
-            (i >= binaries->sampled_length || !binaries->sampled[i]))
-            continue;
-        struct stat file;
-        if (module->found_at && fstat(module->fd, &file) == 0 && file.st_nlink == 0)
-            keep(binaries, module);
-        if (module->build_id.size && has_path_to_itself(binaries->spaces, module))
+        bool is_wanted =
+            module->kind == HWC_MODULE_KERNEL || binary_of(binaries, module)->is_sampled;
+        /* The feature goes by path, so it can't describe two versions of one. Their mappings do. */
+        if (is_wanted && module->build_id.size && !module->shares_path)
             add_build_id(build_ids, module);
     }
 }
@@ -136,6 +184,7 @@ void binaries_finish(struct binaries *binaries, struct bytes *build_ids)
 void binaries_free(struct binaries *binaries)
 {
     hwc_spaces_free(binaries->spaces);
-    free(binaries->sampled);
+    free(binaries->items);
+    free(binaries->held);
     hwcount_error_free(binaries->failure);
 }

@@ -1,15 +1,19 @@
-/* Reaching the files that processes map while they can still be reached, and keeping those that a
- * report would not find. */
+/* Holding open the files that processes map, and keeping copies of those that a report would not
+ * find. */
 #pragma once
 
-#include "profile/spaces.h"
+#include "profile/unwind.h"
 #include "record/bytes.h"
 
 struct binaries {
     struct hwc_spaces *spaces;
-    bool *sampled; /* by the module's index */
-    size_t sampled_length;
-    hwcount_error *failure; /* the first, to keep a copy */
+    struct hwc_unwinder *unwinder; /* which reads them; may be NULL */
+    struct binary *items;          /* by the module's index */
+    size_t length;
+    size_t *held; /* the indices of those that are open */
+    size_t held_count;
+    uint64_t tended_ns;
+    hwcount_error *failure; /* the first, to open one or to keep a copy */
 };
 
 /* Applies the record, after giving it a build id or a stamp if it has neither. */
@@ -19,7 +23,10 @@ void binaries_map(struct binaries *binaries, struct hwc_mmap2_record *record);
 void binaries_note_chain(struct binaries *binaries, const struct hwc_space *space,
                          const uint64_t *addresses, size_t length);
 
-/* Keeps those that were deleted meanwhile, and adds to the contents of the build id feature. */
+/* Now and then, copies what is sampled and out of reach, and closes what is of no more use. */
+void binaries_tend(struct binaries *binaries, uint64_t now_ns);
+
+/* Does so once more, and adds to the contents of the build id feature. */
 void binaries_finish(struct binaries *binaries, struct bytes *build_ids);
 
 void binaries_free(struct binaries *binaries);

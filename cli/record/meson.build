@@ -3,6 +3,7 @@ record_sources = files(
   'choice.c',
   'collector.c',
   'file.c',
+  'reach.c',
   'record.c',
   'request.c',
   'rings.c',

@@ -14,6 +14,7 @@ struct transcript *transcript_new(const struct samplers *samplers, struct file *
     transcript->file = file;
     transcript->unwinder = unwinder;
     transcript->binaries.spaces = must_have(hwc_spaces_new(0));
+    transcript->binaries.unwinder = unwinder;
     transcript->events = allocate(samplers->length, sizeof *transcript->events);
     return transcript;
 }
@@ -147,6 +148,9 @@ static void take(void *context, struct perf_event_header *record)
     case PERF_RECORD_MMAP2:
         binaries_map(&transcript->binaries, (void *)record);
         break;
+    case PERF_RECORD_EXIT:
+        hwc_spaces_end_thread(transcript->binaries.spaces, (const void *)record);
+        break;
     default:
         must_succeed(hwc_spaces_apply(transcript->binaries.spaces, record));
     }
@@ -155,10 +159,12 @@ static void take(void *context, struct perf_event_header *record)
 
 static void end_round(void *context)
 {
-    struct file *file = ((struct transcript *)context)->file;
+    struct transcript *transcript = context;
+    struct file *file = transcript->file;
     BYTES_ADD(&file->pending, struct perf_event_header, HWC_RECORD_FINISHED_ROUND, 0,
               sizeof(struct perf_event_header));
     file_flush(file);
+    binaries_tend(&transcript->binaries, transcript->latest.time);
 }
 
 struct consumer transcript_consumer(struct transcript *transcript)

@@ -18,6 +18,9 @@
 
 enum { DEFAULT_MB = 1024, MB_BITS = 20 };
 
+/* Each addition looks at every file, so the limit must bound their number too. */
+enum { LEAST_CHARGE = 256 << 10 };
+
 struct entry {
     char name[NAME_MAX + 1];
     uint64_t size;
@@ -57,6 +60,11 @@ hwcount_error *hwc_cache_limit(uint64_t *limit)
     return NULL;
 }
 
+static uint64_t charge_for(off_t size)
+{
+    return size > LEAST_CHARGE ? (uint64_t)size : LEAST_CHARGE;
+}
+
 static DIR *make_folder(char *path)
 {
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
@@ -87,7 +95,7 @@ static bool shrink_to(DIR *folder, uint64_t room)
         struct entry *entry = HWC_APPEND(entries, count);
         if (!entry)
             return false;
-        *entry = (struct entry){.size = (uint64_t)file.st_size, .used = file.st_mtim};
+        *entry = (struct entry){.size = charge_for(file.st_size), .used = file.st_mtim};
         snprintf(entry->name, sizeof entry->name, "%s", found->d_name);
     }
     if (count)
@@ -126,7 +134,7 @@ static int add(char *folder_path, const char *name, int source, off_t size, uint
         return errno;
     flock(dirfd(folder), LOCK_EX);
     unlinkat(dirfd(folder), UNFINISHED, 0);
-    int errnum = shrink_to(folder, limit - (uint64_t)size)
+    int errnum = shrink_to(folder, limit - charge_for(size))
                      ? copy_into(dirfd(folder), name, source, size)
                      : ENOMEM;
     closedir(folder);
@@ -151,7 +159,7 @@ hwcount_error *hwc_cache_keep(const struct hwc_module *module)
         utimensat(AT_FDCWD, path, NULL, 0);
         return NULL;
     }
-    if ((uint64_t)file.st_size > limit)
+    if (charge_for(file.st_size) > limit)
         return hwc_error(HWC_CAUSE_SYSTEM, EFBIG,
                          "it is larger than the cache's limit of %" PRIu64
                          " MiB. Fix: raise " LIMIT_VARIABLE,

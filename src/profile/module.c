@@ -106,6 +106,11 @@ static enum hwc_module_state open_file(struct hwc_module *module, const char *pa
         close(fd);
         return state == HWC_MODULE_OPEN ? HWC_MODULE_MISSING : state;
     }
+    /* A recording may name more modules than there are descriptors. */
+    if (module->recorded_at && elf_cntl(elf, ELF_C_FDREAD) == 0) {
+        close(fd);
+        fd = -1;
+    }
     module->elf = elf;
     module->fd = fd;
     module->found_at = found_at;
@@ -134,6 +139,7 @@ static enum hwc_module_state open_own_vdso(struct hwc_module *module)
     if (!size || !(module->image = malloc(size)))
         return HWC_MODULE_MISSING;
     elf_version(EV_CURRENT);
+    module->fd = -1;
     module->elf = elf_memory(memcpy(module->image, header, size), size);
     if (module->elf && (!module->build_id.size || has_build_id(module->elf, &module->build_id)))
         return HWC_MODULE_OPEN;
@@ -161,7 +167,7 @@ void hwc_module_identify(struct hwc_module *module)
 void hwc_module_close(struct hwc_module *module)
 {
     elf_end(module->elf);
-    if (module->found_at)
+    if (module->found_at && module->fd >= 0)
         close(module->fd);
     free(module->found_at);
     free(module->image);

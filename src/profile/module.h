@@ -52,11 +52,13 @@ struct hwc_module {
     struct hwc_inode inode; /* tells versions apart if there is no build id; 0 if unknown */
     /* With no build id, a file modified later has changed. 0 if the recording may be going on. */
     time_t recorded_at;
+    bool shares_path;     /* with another version */
+    size_t mapping_count; /* in all spaces */
 
     enum hwc_module_state state;
     Elf *elf;
     char *found_at; /* the file behind `elf`; NULL for the vDSO */
-    int fd;         /* of that file */
+    int fd;         /* of that file; -1 if `elf` is all in memory */
     void *image;    /* the memory behind `elf`, for the vDSO */
 };
 

@@ -87,7 +87,7 @@ static bool has_code(const struct place *place, const struct hwc_code *code, uin
     uint8_t bytes[sizeof code->bytes];
     uint64_t offset = place->offset - back;
     size_t size = 0;
-    if (!place->module->image)
+    if (place->module->fd >= 0)
         return code->size &&
                pread(place->module->fd, bytes, code->size, (off_t)offset) == code->size &&
                memcmp(bytes, code->bytes, code->size) == 0;

@@ -18,8 +18,11 @@ struct hwc_space {
 
 struct task {
     char name[16];
-    uint32_t parent;
-    struct hwc_space *space; /* only for a process */
+    bool is_alive;
+
+    /* Only for a process. */
+    uint32_t parent, living_threads;
+    struct hwc_space *space;
 };
 
 /* What is known by path: the versions of a file, and the build id that the recorder saw there. */
@@ -48,6 +51,18 @@ struct hwc_spaces *hwc_spaces_new(time_t recorded_at)
     return spaces;
 }
 
+static void add_users(const struct hwc_mapping *mappings, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        mappings[i].module->mapping_count++;
+}
+
+static void drop_users(const struct hwc_mapping *mappings, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        mappings[i].module->mapping_count--;
+}
+
 static void set_space(struct task *task, struct hwc_space *space)
 {
     struct hwc_space *old = task->space;
@@ -55,6 +70,7 @@ static void set_space(struct task *task, struct hwc_space *space)
     if (space)
         space->users++;
     if (old && --old->users == 0) {
+        drop_users(old->mappings, old->length);
         free(old->mappings);
         free(old);
     }
@@ -141,6 +157,8 @@ static struct hwc_module *get_module(struct hwc_spaces *spaces, const char *text
     wanted.index = spaces->module_count;
     wanted.path = path->text;
     wanted.recorded_at = spaces->recorded_at;
+    if (path->module_count)
+        wanted.shares_path = spaces->modules[path->modules[0]]->shares_path = true;
     struct hwc_module *module = malloc(sizeof *module);
     struct hwc_module **slot =
         module ? hwc_array_append(&spaces->modules, &spaces->module_count, sizeof(void *)) : NULL;
@@ -186,6 +204,7 @@ static struct hwc_space *space_to_change(struct task *task)
     }
     if (old)
         memcpy(mappings, old->mappings, length * sizeof *mappings);
+    add_users(mappings, length);
     *space = (struct hwc_space){mappings, length, capacity};
     set_space(task, space);
     return space;
@@ -205,6 +224,8 @@ static void overlay(struct hwc_space *space, struct hwc_mapping added)
         pieces[count].offset = hwc_mapping_offset(&mappings[last++], added.end);
         pieces[count++].start = added.end;
     }
+    drop_users(mappings + first, last - first);
+    add_users(pieces, count);
     memmove(mappings + first + count, mappings + last, (space->length - last) * sizeof *mappings);
     memcpy(mappings + first, pieces, count * sizeof *mappings);
     space->length = space->length - (last - first) + count;
@@ -236,17 +257,34 @@ static bool apply_mapping(struct hwc_spaces *spaces, const struct perf_event_hea
     return true;
 }
 
+/* Gives the thread, and counts it among its process's if it `is_new` or was not known to live. */
+static struct task *get_living(struct hwc_spaces *spaces, uint32_t pid, uint32_t tid, bool is_new)
+{
+    struct task *thread = get_task(spaces, pid) ? get_task(spaces, tid) : NULL;
+    if (!thread)
+        return NULL;
+    find_task(spaces, pid)->living_threads += is_new || !thread->is_alive;
+    thread->is_alive = true;
+    return thread;
+}
+
+static void begin_process(struct task *task, struct hwc_space *space)
+{
+    task->living_threads = 1;
+    set_space(task, space);
+}
+
 static bool apply_name(struct hwc_spaces *spaces, const struct hwc_comm_record *record)
 {
     const char *name = hwc_record_string(&record->header, sizeof *record);
     if (!name)
         return true;
-    struct task *task = get_task(spaces, record->tid);
+    struct task *task = get_living(spaces, record->pid, record->tid, false);
     if (!task)
         return false;
     snprintf(task->name, sizeof task->name, "%s", name);
     if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
-        set_space(task, NULL);
+        begin_process(task, NULL);
     return true;
 }
 
@@ -254,7 +292,7 @@ static bool apply_fork(struct hwc_spaces *spaces, const struct hwc_task_record *
 {
     if (record->header.size < sizeof *record)
         return true;
-    struct task *task = get_task(spaces, record->tid);
+    struct task *task = get_living(spaces, record->pid, record->tid, true);
     if (!task)
         return false;
     const struct task *thread = find_task(spaces, record->parent_tid);
@@ -266,8 +304,18 @@ static bool apply_fork(struct hwc_spaces *spaces, const struct hwc_task_record *
     bool inherits = !(record->header.misc & PERF_RECORD_MISC_FORK_EXEC);
     const struct task *parent = find_task(spaces, record->parent_pid);
     task->parent = record->parent_pid;
-    set_space(task, parent && inherits ? parent->space : NULL);
+    begin_process(task, parent && inherits ? parent->space : NULL);
     return true;
+}
+
+void hwc_spaces_end_thread(struct hwc_spaces *spaces, const struct hwc_task_record *record)
+{
+    struct task *thread = find_task(spaces, record->tid), *process = find_task(spaces, record->pid);
+    if (!thread || !process || !thread->is_alive)
+        return;
+    thread->is_alive = false;
+    if (--process->living_threads == 0)
+        set_space(process, NULL);
 }
 
 hwcount_error *hwc_spaces_add_build_id(struct hwc_spaces *spaces,

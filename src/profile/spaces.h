@@ -29,6 +29,9 @@ hwcount_error *hwc_spaces_apply(struct hwc_spaces *spaces, const struct perf_eve
 hwcount_error *hwc_spaces_add_build_id(struct hwc_spaces *spaces,
                                        const struct hwc_build_id_record *record);
 
+/* Takes an EXIT. A process's mappings go with its last thread. */
+void hwc_spaces_end_thread(struct hwc_spaces *spaces, const struct hwc_task_record *record);
+
 /* Modules last as long as `spaces`. */
 size_t hwc_spaces_module_count(const struct hwc_spaces *spaces);
 struct hwc_module *hwc_spaces_module(const struct hwc_spaces *spaces, size_t index);

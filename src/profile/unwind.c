@@ -50,6 +50,14 @@ void hwc_unwinder_free(struct hwc_unwinder *unwinder)
     free(unwinder);
 }
 
+void hwc_unwinder_forget(struct hwc_unwinder *unwinder, const struct hwc_module *module)
+{
+    if (!unwinder || module->index >= unwinder->rules_length)
+        return;
+    hwc_rules_free(&unwinder->rules[module->index]);
+    unwinder->rules[module->index] = (struct hwc_rules){0};
+}
+
 uint64_t hwc_unwinder_register_mask(const struct hwc_unwinder *unwinder)
 {
     return unwinder->machine->sampled_mask;

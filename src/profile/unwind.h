@@ -33,6 +33,9 @@ struct hwc_unwinder;
 hwcount_error *hwc_unwinder_new(const char *machine, struct hwc_unwinder **unwinder);
 void hwc_unwinder_free(struct hwc_unwinder *unwinder);
 
+/* Before the module is closed. `unwinder` may be NULL. */
+void hwc_unwinder_forget(struct hwc_unwinder *unwinder, const struct hwc_module *module);
+
 /* The registers to ask the kernel for. */
 uint64_t hwc_unwinder_register_mask(const struct hwc_unwinder *unwinder);
 

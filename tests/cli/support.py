@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import resource
 import shlex
 import shutil
 import subprocess
@@ -33,6 +34,11 @@ def subject(steps):
 def hwcount(*arguments, program=HWCOUNT, **settings):
     settings = {"capture_output": True, "text": True, "timeout": 60, **settings}
     return subprocess.run([program, *arguments], check=False, **settings)
+
+
+def limit(kind, most):
+    """For `preexec_fn`."""
+    return lambda: resource.setrlimit(kind, (most, most))
 
 
 def strict_json(text):

@@ -9,8 +9,8 @@ import time
 import unittest
 from pathlib import Path
 
-from support import (BUILD, HWCOUNT, MARKED, SANITIZED, Case, by_path, hwcount, needs_counting,
-                     strict_json)
+from support import (BUILD, HWCOUNT, MARKED, SANITIZED, Case, by_path, hwcount, limit,
+                     needs_counting, strict_json)
 
 WORK = [MARKED, *"loop 7 begin work touch 3 end work".split()]
 REPORTER = BUILD / "cli/hwcount-report"
@@ -19,10 +19,6 @@ PROFILER = [
     (["report", "-i", RECORDING], 2),
     (["report", "-i", RECORDING, "--format", "html"], 2),
 ]
-
-
-def limit(kind, most):
-    return lambda: resource.setrlimit(kind, (most, most))
 
 
 @needs_counting

@@ -11,7 +11,7 @@ import time
 import unittest
 
 from recordings import ProfileCase, line_of, needs, needs_profiler, run
-from support import (BUILD, HWCOUNT, SANITIZED, SUBJECT, by_name, hwcount, needs_counting,
+from support import (BUILD, HWCOUNT, SANITIZED, SUBJECT, hwcount, limit, needs_counting,
                      strict_json, subject)
 
 RECORDER = BUILD / "cli/hwcount-record"
@@ -43,8 +43,8 @@ class RecordCase(ProfileCase):
         self.await_size(1)
         return recorder
 
-    def await_size(self, size):
-        path, deadline = self.folder / "perf.data", time.monotonic() + 30
+    def await_size(self, size, path=None):
+        path, deadline = path or self.folder / "perf.data", time.monotonic() + 30
         while not path.exists() or path.stat().st_size < size:
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.01)
@@ -227,7 +227,7 @@ class Targets(RecordCase):
 
     def test_rings_shrink_for_an_ordinary_user(self):
         settings, _, split = self.as_ordinary_user(RECORDER, self.split)
-        settings["preexec_fn"] = lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0))
+        settings["preexec_fn"] = limit(resource.RLIMIT_MEMLOCK, 0)
         result = hwcount("record", *CLOCK, split, **settings)
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertMostlyIn("^_start;.*;main;work;")
@@ -274,10 +274,8 @@ class Files(RecordCase):
         self.assertStillOpens()
 
     def test_when_there_is_no_room_it_opens_and_the_command_finishes(self):
-        def limit():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (20_001, 20_001))
-
-        result = self.hwcount("record", *CLOCK, "sh", "-c", f"{self.split}; echo done", preexec_fn=limit)
+        result = self.hwcount("record", *CLOCK, "sh", "-c", f"{self.split}; echo done",
+                              preexec_fn=limit(resource.RLIMIT_FSIZE, 20_001))
         self.assertFails(result, 125, "File too large")
         self.assertEqual(result.stdout, "done\n")
         self.assertStillOpens()
@@ -313,9 +311,41 @@ class Cache(RecordCase):
         kept.unlink()
         self.assertIn("cannot keep", self.record_in_container(self.split, HWCOUNT_CACHE_MB="0"))
 
-    def test_names_outlast_a_binary_that_the_command_deletes(self):
-        self.record(*CLOCK, "sh", "-c", f"cp {self.split} app; ./app; rm app", env=self.env)
-        self.assertIn("heavy", by_name(self.report(env=self.env)["rows"]))
+    def test_names_outlast_a_binary_that_the_command_takes_away(self):
+        for ending in "rm app", "mv app other", "sleep 0.7; rm app":
+            with self.subTest(ending):
+                script = f"cp {self.split} app; ./app 500000; {ending}; /bin/true"
+                self.record(*CLOCK, "sh", "-c", script, env=self.env)
+                self.assertIn("heavy", self.selves(env=self.env))
+                shutil.rmtree(self.cache)
+
+    def test_a_deleted_binary_is_kept_before_the_end(self):
+        script = f"cp {self.split} app; ./app 500000; rm app; exec {self.split} 1000000000"
+        recorder = self.begin(*CLOCK, "sh", "-c", script, env=self.env, start_new_session=True)
+        self.addCleanup(os.killpg, recorder.pid, signal.SIGKILL)
+        self.await_size(1, self.cache / self.build("split").build_id.hex())
+
+
+@unittest.skipIf(SANITIZED, "sanitizers need descriptors of their own")
+class Descriptors(RecordCase):
+    """The recorder has room for about 20 binaries, and the command runs 60."""
+
+    def record_copies(self, script):
+        for number in range(60):
+            shutil.copy(self.split, self.folder / f"app{number}")
+        most = 32 + 5 * os.cpu_count()
+        return self.record(*CLOCK, "sh", "-c", script, preexec_fn=limit(resource.RLIMIT_NOFILE, most))
+
+    def test_binaries_that_have_ended_make_room(self):
+        summary = self.record_copies("for app in ./app*; do $app 50000; done")
+        self.assertNotIn("ulimit", summary)
+        self.assertGreater(figure(summary, "of the stacks are complete"), 95)
+        rows = self.report()["rows"]
+        self.assertEqual(len({row["module"] for row in rows if row["name"] == "work"}), 60)
+
+    def test_too_many_at_once_is_said(self):
+        script = 'for app in ./app*; do $app 9000000000 & all="$all $!"; done; sleep 0.5; kill $all'
+        self.assertIn("Fix: raise ulimit -n", self.record_copies(script))
 
 
 if __name__ == "__main__":

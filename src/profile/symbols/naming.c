@@ -152,7 +152,7 @@ static void name_in_binary(struct namer *namer, struct batch *batch)
         hwc_map_source(map, dwarf, shift);
     name_from_table(namer, batch, &binary.table, 0);
     hwc_binary_close(&binary);
-    hwc_module_close(module); /* there may be more modules than descriptors */
+    hwc_module_close(module);
 }
 
 static void name_in_jit(struct namer *namer, const struct batch *batch)
