@@ -65,6 +65,7 @@ command_sources = simulate_sources + metric_file_sources + files(
   'list/table.c',
   'list/trial.c',
   'merge/files.c',
+  'merge/hosts.c',
   'merge/json.c',
   'merge/merge.c',
   'merge/merged.c',

@@ -1,5 +1,6 @@
 #include "merge/merged.h"
 
+#include "region/layout.h"
 #include "stat/counters.h"
 #include "stat/ratios.h"
 
@@ -43,6 +44,8 @@ struct merged_region *merged_next_region(const struct merged_region *region)
 static void add_region(struct merged *merged, const struct saved_file *file, json_object *saved)
 {
     json_object *path = saved_member(file, saved, "path", json_type_array);
+    if (json_object_array_length(path) > HWC_MAX_REGION_DEPTH)
+        saved_reject(file, "a region is nested more than %d deep", HWC_MAX_REGION_DEPTH);
     struct merged_region *region = &merged->root;
     for (size_t i = 0; i == 0 || i < json_object_array_length(path); i++) {
         json_object *name = json_object_array_get_idx(path, i);

@@ -67,43 +67,18 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(a, b);
 }
 
-/* Takes `identity`. */
-static bool was_seen(struct roster *roster, char *identity)
-{
-    if (*(char **)must_have(tsearch(identity, &roster->identities, compare_texts)) == identity)
-        return false;
-    free(identity);
-    return true;
-}
-
 /* Without a rank, only the very same report is known to be a duplicate. */
 static bool is_duplicate(struct roster *roster, long rank, FILE *stream, size_t position)
 {
     struct stat file = {0};
     if (rank == NO_RANK)
         fstat(fileno(stream), &file);
-    return was_seen(roster, formatted("%ld %ju %ju %zu", rank, (uintmax_t)file.st_dev,
-                                      (uintmax_t)file.st_ino, rank == NO_RANK ? position : 0));
-}
-
-/* With -a, -C or -G, the ranks of one host may each have counted the work of all. */
-static void check_overlap(struct roster *roster, const struct saved_file *file, json_object *report)
-{
-    const struct source *source = &roster->sources[roster->length - 1];
-    if (source->rank == NO_RANK || !source->host)
-        return;
-    roster->shares_hosts |= was_seen(roster, formatted("host %s", source->host));
-    if (!saved_has(report, "cpu_list"))
-        return;
-    char *scope = formatted("on %s\n%s", source->host, saved_text(file, report, "cpu_list"));
-    json_object *cgroups = saved_has(report, "cgroups")
-                               ? saved_member(file, report, "cgroups", json_type_array)
-                               : NULL;
-    for (size_t i = 0; cgroups && i < json_object_array_length(cgroups); i++)
-        text_append(&scope, "\n",
-                    saved_text(file, json_object_array_get_idx(cgroups, i), "cgroup"));
-    if (was_seen(roster, scope))
-        roster_note(roster, OVERLAP, "counts the same CPUs of %s as another rank", source->host);
+    char *identity = formatted("%ld %ju %ju %zu", rank, (uintmax_t)file.st_dev,
+                               (uintmax_t)file.st_ino, rank == NO_RANK ? position : 0);
+    if (*(char **)must_have(tsearch(identity, &roster->identities, compare_texts)) == identity)
+        return false;
+    free(identity);
+    return true;
 }
 
 static const char *word_at(json_object *command, size_t index)
@@ -167,7 +142,10 @@ bool roster_admit(struct roster *roster, const struct saved_file *file, size_t p
     } else {
         if (!is_same_command(roster, command))
             roster_note(roster, OTHER_COMMAND, "ran another than %s", first);
-        check_overlap(roster, file, report);
+        if (source->rank != NO_RANK && source->host &&
+            !hosts_add(&roster->hosts, source->host, file, report))
+            roster_note(roster, OVERLAP, "counts the same CPUs of %s as another rank",
+                        source->host);
         return true;
     }
     free_source(&roster->sources[--roster->length]);
@@ -270,4 +248,5 @@ void roster_free(struct roster *roster)
         free(roster->command[i]);
     free(roster->command);
     tdestroy(roster->identities, free);
+    hosts_free(&roster->hosts);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/launcher.h"
-#include "common/saved.h"
+#include "merge/hosts.h"
 
 /* One report of `hwcount stat`. */
 struct source {
@@ -37,8 +37,8 @@ struct problem {
 struct roster {
     struct source *sources;
     size_t length;
-    size_t expected;   /* the ranks of the job, after roster_finish */
-    bool shares_hosts; /* some host had several ranks */
+    size_t expected; /* the ranks of the job, after roster_finish */
+    struct hosts hosts;
     struct problem problems[PROBLEM_KINDS];
 
     char **command; /* ends with NULL */

@@ -77,7 +77,7 @@ void sum_finish(struct sum *sum, const struct roster *roster, size_t ranks)
     if (sum->given < ranks) {
         demote(sum, HWCOUNT_UNAVAILABLE,
                formatted("only %zu of %zu ranks have it, in this mode", sum->given, ranks));
-    } else if (roster->problems[OVERLAP].count || (sum->machine_wide && roster->shares_hosts)) {
+    } else if (roster->problems[OVERLAP].count || (sum->machine_wide && roster->hosts.are_shared)) {
         demote(sum, HWCOUNT_UNAVAILABLE,
                formatted("ranks counted the same hardware. Fix: count with one rank on each host"));
     } else if (sum->counts.overflowed) {

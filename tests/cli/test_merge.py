@@ -155,6 +155,23 @@ class Merge(Case):
         merged = self.merge([report(rank, cpu_list=str(rank % 2)) for rank in range(4)])
         self.assertEqual(counts(merged), [1000, 500])
 
+    def test_ranks_whose_cpus_or_cgroups_overlap_in_part(self):
+        def scope(cpus, *cgroups):
+            rows = {"cgroups": [{"cgroup": name} for name in cgroups]} if cgroups else {}
+            return {"cpu_list": cpus, **rows}
+
+        for first, second, overlap in (
+            (scope("0-3"), scope("3,8"), True),
+            (scope("5"), scope("all"), True),
+            (scope("all", "job"), scope("1"), True),
+            (scope("all", "x", "/job/"), scope("all", "job/step", "y"), True),
+            (scope("0-3,9"), scope("4-8"), False),
+            (scope("0", "job"), scope("1", "job"), False),
+            (scope("all", "job", "job/step"), scope("all", "job2"), False),
+        ):
+            merged = self.merge([report(0, 2, **first), report(1, 2, **second)], int(overlap))
+            self.assertEqual(counts(merged), [None, None] if overlap else [300, 250])
+
     def test_a_machine_wide_event_is_not_counted_twice(self):
         events = [event("power/energy-pkg/", 5, scope="machine"), event("cycles", 1)]
         self.assertEqual(counts(self.merge([report(rank, 2, events=events) for rank in range(2)])),
@@ -191,6 +208,8 @@ class Merge(Case):
             (clean.replace('"counted"', '"fine"'), "no status"),
             (clean.replace('"coverage": 1', '"coverage": 2'), "coverage"),
             (clean.replace('["a"]', "[]"), "path"),
+            (clean.replace('["a"]', json.dumps(["a"] * 1001)), "1000 deep"),
+            (json.dumps(report(1, cpu_list="3-1")), "no list of CPUs"),
             *((clean.replace(": 125", f": {bad}"), "not a count")
               for bad in ("-1", "1.5", "null", '"7"', "9" * 30)),
             (json.dumps(self.merge([report(0, 1)])), "itself a merge"),
