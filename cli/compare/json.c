@@ -38,10 +38,10 @@ static void add_series(json_object *list, const struct measure *measure,
         json_append(samples, json_count(series->values[run], true));
 }
 
-static void add_contender(json_object *list, const struct comparison *comparison,
-                          const struct contender *contender)
+static json_object *contender_object(const struct comparison *comparison,
+                                     const struct contender *contender)
 {
-    json_object *object = json_append_object(list);
+    json_object *object = json_new_object();
     json_set(object, "command", json_text(contender->command));
     json_set(object, "reference",
              json_text(contender->reference == NO_REFERENCE
@@ -50,6 +50,15 @@ static void add_contender(json_object *list, const struct comparison *comparison
     json_object *measures = json_set_array(object, "measures");
     for (size_t i = 0; i < comparison->measure_count; i++)
         add_series(measures, &comparison->measures[i], &contender->series[i]);
+    return object;
+}
+
+static void print_contenders(const struct comparison *comparison, bool saved, FILE *stream)
+{
+    for (size_t i = 0, printed = 0; i < comparison->contender_count; i++)
+        if (comparison->contenders[i].saved == saved)
+            json_print_element(contender_object(comparison, &comparison->contenders[i]),
+                               printed++ == 0, stream);
 }
 
 void comparison_print_json(const struct comparison *comparison, FILE *stream, bool colour)
@@ -64,11 +73,9 @@ void comparison_print_json(const struct comparison *comparison, FILE *stream, bo
     json_set(root, "shell", json_flag(comparison->through_shell));
     json_set(root, "runs", json_count(comparison->runs, true));
     json_set(root, "regression", json_flag(comparison_has_regression(comparison)));
-    json_object *commands = json_set_array(root, "commands");
-    json_object *baseline = json_set_array(root, "baseline");
-    for (size_t i = 0; i < comparison->contender_count; i++) {
-        const struct contender *contender = &comparison->contenders[i];
-        add_contender(contender->saved ? baseline : commands, comparison, contender);
-    }
-    json_print(root, stream);
+    json_print_until_array(root, "commands", stream);
+    print_contenders(comparison, false, stream);
+    json_print_next_array("baseline", stream);
+    print_contenders(comparison, true, stream);
+    json_print_rest(stream);
 }

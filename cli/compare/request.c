@@ -76,11 +76,23 @@ static void add_limit(struct compare_request *request, const char *text)
     *(struct limit *)must_have(HWC_APPEND(request->limits, request->limit_count)) = limit;
 }
 
-/* Commas separate limits, except among the terms of an event such as cpu/event=1,umask=2/. */
-static void add_limits(struct compare_request *request, char *list)
+/* A comma ends a limit, except among the terms of an event such as cpu/event=1,umask=2/. The slash
+ * of mem:0x10/8 or DC_miss/1 begins no terms. */
+static size_t limit_length(const char *list)
 {
-    while (list)
-        add_limit(request, strsep(&list, strchr(list, '/') ? "" : ","));
+    size_t length = strcspn(list, ",/");
+    if (list[length] == '/' && !hwc_is_digit(list[length + 1]))
+        length += 1 + strcspn(list + length + 1, "/");
+    return length + strcspn(list + length, ",");
+}
+
+static void add_limits(struct compare_request *request, const char *list)
+{
+    do {
+        size_t length = limit_length(list);
+        add_limit(request, trimmed((struct hwc_text){list, length}));
+        list += length;
+    } while (*list++);
 }
 
 static void add_command(struct compare_request *request, const char *text)

@@ -127,6 +127,7 @@ class Limits(Compared):
             ("page-faults=2", (FEW, MANY), "failed"),
             (" Faults = 2.5 %", (FEW, FEW, MANY), "failed"),
             ("minor-faults=2,memory=900", (FEW, MANY), "failed"),
+            ("memory=900,software/config=2,name=x/u=2,cs=1e6", (FEW, MANY), "failed"),
             ("faults=150", (FEW, MANY), "passed"),
             ("faults=0", (MANY, FEW), "passed"),
         ):
