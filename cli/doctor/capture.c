@@ -4,6 +4,7 @@
 #include "common/fail.h"
 #include "diagnose/access.h"
 #include "diagnose/hypervisor.h"
+#include "events/powercap.h"
 #include "os/files.h"
 
 #include <dirent.h>
@@ -25,10 +26,13 @@ static const char *const copied[] = {
     HWC_PMU_ROOT "/*/caps/*",
     CPUS "/possible",
     CPUS "/online",
+    CPUS "/smt/active",
     CPUS "/*/topology/physical_package_id",
     CPUS "/*/topology/die_id",
     CPUS "/*/topology/core_id",
     CPUS "/*/regs/identification/midr_el1",
+    HWC_POWERCAP_ROOT "/*/name",
+    HWC_POWERCAP_ROOT "/*/max_energy_range_uj",
     HWC_PARANOID_FILE,
     "/proc/sys/kernel/perf_user_access",
     "/proc/sys/kernel/perf_event_mlock_kb",

@@ -62,6 +62,22 @@ class Doctor(Case):
             self.assertEqual(*([each[key] for each in r["core_types"]] for r in (real, replayed)))
         self.assertEqual(contents(second), contents(first))
 
+    def capture_of(self, machine):
+        for name, text in machine.items():
+            path = self.folder / "machine" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text + "\n")
+        self.doctor("--capture", self.folder / "out", **replaying(self.folder / "machine"))
+        return contents(self.folder / "out")
+
+    def test_a_capture_has_what_chooses_formulas_and_energy_events(self):
+        saved = self.capture_of({
+            "sys/devices/system/cpu/smt/active": "1",
+            "sys/class/powercap/intel-rapl:0/name": "package-0",
+        })
+        self.assertEqual(saved["sys/devices/system/cpu/smt/active"], "1\n")
+        self.assertIn("energy-pkg", hwcount("list", "energy", **replaying(self.folder / "out")).stdout)
+
     def test_a_capture_holds_nothing_private(self):
         machine = {
             "proc/cpuinfo": "vendor_id : GenuineIntel\ncpu family : 6\nmodel : 85\nSerial : secret",
@@ -74,12 +90,7 @@ class Doctor(Case):
             "sys/bus/event_source/devices/cpu/uevent": "secret",
             "sys/bus/event_source/devices/cpu/events/100%s": "event=0x3c",
         }
-        for name, text in machine.items():
-            path = self.folder / "machine" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text + "\n")
-        self.doctor("--capture", self.folder / "out", **replaying(self.folder / "machine"))
-        saved = contents(self.folder / "out")
+        saved = self.capture_of(machine)
         self.assertNotIn("secret", repr(saved))
         self.assertEqual(saved["sys/bus/event_source/devices/cpu/events/100%s"], "event=0x3c\n")
         replayed = self.doctor(**replaying(self.folder / "out"))
