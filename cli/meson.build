@@ -6,6 +6,7 @@ bytes_as_c = ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@IN
 subdir('simulate')
 
 common_sources = files(
+  'common/advice.c',
   'common/child.c',
   'common/chip.c',
   'common/complete.c',

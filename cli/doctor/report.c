@@ -1,7 +1,7 @@
 #include "doctor/report.h"
 
+#include "common/advice.h"
 #include "common/grid.h"
-#include "common/json.h"
 #include "common/units.h"
 #include "diagnose/access.h"
 #include "diagnose/hypervisor.h"
@@ -30,24 +30,6 @@ static const struct {
     [HWCOUNT_READ_DIRECT] = {"direct", "directly"},
     [HWCOUNT_READ_MAPPED] = {"mapped", "from mapped memory"},
 };
-
-/* The two halves of the library's message. */
-struct advice {
-    char *evidence;
-    const char *fix; /* NULL if none is known */
-};
-
-static struct advice advice_of(const hwcount_error *finding)
-{
-    static const char separator[] = ". Fix: ";
-    struct advice advice = {formatted("%s", hwcount_error_message(finding))};
-    char *middle = strstr(advice.evidence, separator);
-    if (middle) {
-        *middle = '\0';
-        advice.fix = middle + strlen(separator);
-    }
-    return advice;
-}
 
 /* NULL if the machine does not say. */
 static char *identity_of(const struct hwc_cpu_model *model)
@@ -200,7 +182,7 @@ static void set_abilities(json_object *report, const struct examination *exam)
     for (size_t i = 0; i < ABILITIES; i++) {
         json_object *item = json_append_object(list);
         json_set(item, "name", json_text(abilities[i].key));
-        json_set(item, "available", must_have(json_object_new_boolean(!exam->lacks[i])));
+        json_set(item, "available", json_flag(!exam->lacks[i]));
         json_set(item, "cause", json_text(exam->lacks[i]));
     }
     list = json_set_array(report, "reads");
@@ -216,17 +198,10 @@ void doctor_print_json(const struct examination *exam, FILE *stream)
 {
     json_object *report = json_new_object();
     json_set(report, "schema", json_count(1, true));
-    json_set(report, "hardware_counters",
-             must_have(json_object_new_boolean(!exam->lacks[ABILITY_HARDWARE])));
+    json_set(report, "hardware_counters", json_flag(!exam->lacks[ABILITY_HARDWARE]));
     json_object *list = json_set_array(report, "findings");
-    for (size_t i = 0; i < exam->finding_count; i++) {
-        struct advice advice = advice_of(exam->findings[i]);
-        json_object *item = json_append_object(list);
-        json_set(item, "cause", json_text(hwcount_error_cause(exam->findings[i])));
-        json_set(item, "evidence", json_text(advice.evidence));
-        json_set(item, "fix", json_text(advice.fix));
-        free(advice.evidence);
-    }
+    for (size_t i = 0; i < exam->finding_count; i++)
+        json_append_finding(list, hwcount_error_cause(exam->findings[i]), exam->findings[i]);
     set_machine(report, exam);
     set_abilities(report, exam);
     json_print(report, stream);

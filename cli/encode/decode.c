@@ -1,6 +1,7 @@
 /* hwcount decode: what register values mean, and what is wrong with them. */
 #include "registers/decode.h"
 #include "base/array.h"
+#include "common/advice.h"
 #include "common/chip.h"
 #include "common/grid.h"
 #include "count/attributes.h"
@@ -179,16 +180,6 @@ static void print_text(const struct session *session)
         printf("  %s\n", session->decoding.faults[i].explanation->message);
 }
 
-static void add_finding(const struct hwc_fault *fault, json_object *finding)
-{
-    const char *separator = ". Fix: ", *message = fault->explanation->message;
-    const char *fix = strstr(message, separator);
-    HWC_AUTO_FREE char *evidence = must_have(strndup(message, (size_t)(fix - message)));
-    json_set(finding, "cause", json_text(fault->cause));
-    json_set(finding, "evidence", json_text(evidence));
-    json_set(finding, "fix", json_text(fix + strlen(separator)));
-}
-
 static void print_json(const struct session *session)
 {
     json_object *report = json_new_object();
@@ -205,12 +196,13 @@ static void print_json(const struct session *session)
         json_set(entry, "description", json_text(counted.description));
         json_set(entry, "counter", json_text(counted.counter));
         json_set(entry, "mode", json_text(counted.mode));
-        json_set(entry, "running", must_have(json_object_new_boolean(counted.runs)));
+        json_set(entry, "running", json_flag(counted.runs));
     }
 
     json_object *findings = json_set_array(report, "findings");
     for (size_t i = 0; i < session->decoding.fault_count; i++)
-        add_finding(&session->decoding.faults[i], json_append_object(findings));
+        json_append_finding(findings, session->decoding.faults[i].cause,
+                            session->decoding.faults[i].explanation);
     json_print(report, stdout);
 }
 

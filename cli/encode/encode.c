@@ -56,7 +56,7 @@ struct member {
     bool needs_type; /* it holds a number that the chip's kernel chooses at boot */
 };
 
-enum { MEMBER_COUNT = 12, ALWAYS_SHOWN = 2 };
+enum { MEMBER_COUNT = 13, ALWAYS_SHOWN = 2 };
 
 struct members {
     struct member items[MEMBER_COUNT];
@@ -82,6 +82,7 @@ static struct members attr_members(const struct encoding *encoding,
         {"exclude_host", attr.exclude_host},
         {"exclude_guest", attr.exclude_guest},
         {"pinned", attr.pinned},
+        {"precise_ip", placement->event->modifiers.precision},
     }};
 }
 
@@ -182,8 +183,7 @@ static void add_placement(const struct encoding *encoding, const struct hwc_plac
     json_set(entry, "pmu", json_text(placement->pmu_name));
     json_set(entry, "mode", json_text(hwc_modes_name(hwc_event_modes(placement->event))));
     json_set(entry, "counter", json_text(counter ? counter->name : NULL));
-    json_set(entry, "counter_is_assumed",
-             must_have(json_object_new_boolean(placement->counter_is_assumed)));
+    json_set(entry, "counter_is_assumed", json_flag(placement->counter_is_assumed));
     json_set(entry, "width", json_count(counter ? counter->width : 0, counter));
     json_set(entry, "wrap_seconds",
              json_real(counter ? seconds_to_wrap(counter, encoding->mhz) : 0, counter));

@@ -143,7 +143,7 @@ class Encode(Case):
     def test_perf_reads_the_string_as_the_same_attributes(self):
         if not shutil.which("perf"):
             self.skipTest("perf is not installed")
-        for text in ("r1c0", "dTLB-store-misses:k", "cycles:ukD", "faults", "mem:0x1000/2:w"):
+        for text in ("r1c0", "dTLB-store-misses:k", "cycles:ukDpp", "faults", "mem:0x1000/2:w"):
             (event,) = self.encode(None, text)["events"]
             command = ["perf", "stat", "-vv", "-e", event["perf"], "true"]
             dump = subprocess.run(command, capture_output=True, text=True, check=False).stderr
@@ -151,7 +151,8 @@ class Encode(Case):
                 self.skipTest("perf does not run here")
             first = dump.split("perf_event_attr:")[1].split("-----")[0]
             theirs = dict(re.findall(r"^  (\w+) +(\w+)", first, re.MULTILINE))
-            for key in ("type", "config", "bp_type", "exclude_user", "exclude_kernel", "pinned"):
+            for key in ("type", "config", "bp_type", "exclude_user", "exclude_kernel", "pinned",
+                        "precise_ip"):
                 mine = int(str(event["attr"][key]), 0)
                 self.assertEqual(int(theirs.get(key, "0"), 0) & 0xFFFFFFFF, mine, (text, key))
 
