@@ -24,7 +24,8 @@ static struct perf_event_attr trial_attr(const struct hwc_event *event,
     return attr;
 }
 
-bool choose_default_event(struct hwc_event_list *events)
+/* False if it can't be cycles. */
+static bool choose_default_event(struct hwc_event_list *events)
 {
     must_succeed(hwc_events_parse("cycles", events));
     const struct hwc_event *cycles = events->items;
@@ -49,6 +50,28 @@ static void check_event(const struct request *request, const struct hwc_event *e
     if (hwc_event_is_clock(event) && request->period && request->period < SHORTEST_CLOCK_PERIOD)
         fail("cannot sample %s: its period is in nanoseconds, and at least %d", event->name,
              SHORTEST_CLOCK_PERIOD);
+}
+
+void settle_events(struct request *request)
+{
+    request->lacks_cycles = !request->events.length && !choose_default_event(&request->events);
+    for (size_t i = 0; i < request->events.length; i++) {
+        check_event(request, &request->events.items[i]);
+        if (request->scope == SCOPE_CPUS)
+            hwc_event_cover_cpu(&request->events.items[i]);
+    }
+}
+
+uint64_t samples_per_second(const struct request *request)
+{
+    uint64_t rate = 0;
+    for (size_t i = 0; i < request->events.length; i++) {
+        const struct hwc_event *event = &request->events.items[i];
+        bool is_fast = event->kind == HWC_EVENT_CORE || hwc_event_is_clock(event);
+        rate += request->period ? (is_fast ? 1000000000 : 1000000) / request->period
+                                : request->frequency;
+    }
+    return rate;
 }
 
 static bool needs_twin(const struct hwc_event *event)
@@ -112,15 +135,9 @@ static bool hold_counters(struct trial *trial, const struct hwc_event_list *even
     return true;
 }
 
-struct sampler *choose_samplers(struct request *request, size_t *count)
+struct sampler *choose_samplers(const struct request *request, size_t *count)
 {
-    struct hwc_event *events = request->events.items, *end = events + request->events.length;
-    for (struct hwc_event *event = events; event < end; event++) {
-        check_event(request, event);
-        if (request->scope == SCOPE_CPUS)
-            hwc_event_cover_cpu(event);
-    }
-
+    const struct hwc_event *events = request->events.items, *end = events + request->events.length;
     /* Twins get only spare counters, so that no event takes turns for their sake. */
     struct trial trial = {0};
     bool has_room = HWC_ARCH_PRECISION_PREDATES_STACK && hold_counters(&trial, &request->events);

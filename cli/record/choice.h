@@ -4,9 +4,11 @@
 #include "record/request.h"
 #include "record/sampler.h"
 
-/* False if cycles can't be sampled, and so it is cpu-clock. */
-bool choose_default_event(struct hwc_event_list *events);
+/* Gives the request its default event if it has none. Fails for an event that can't be sampled. */
+void settle_events(struct request *request);
 
-/* One for each event of the request, followed by its twin if it has one. None is open yet. Fails
- * for an event that can't be sampled. */
-struct sampler *choose_samplers(struct request *request, size_t *count);
+/* On a busy CPU, by a guess where the periods are fixed. */
+uint64_t samples_per_second(const struct request *request);
+
+/* One for each event of the request, followed by its twin if it has one. None is open yet. */
+struct sampler *choose_samplers(const struct request *request, size_t *count);

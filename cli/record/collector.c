@@ -1,12 +1,10 @@
 #include "record/collector.h"
 
-#include "base/array.h"
 #include "common/child.h"
-#include "record/bytes.h"
+#include "record/rounds.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
@@ -16,22 +14,8 @@
 enum {
     LONGEST_WAIT_MS = 10, /* the files of a process in a container go with it */
     ROUND_NS = 50000000,
+    ROUND_BYTES = 1 << 20, /* so that it is still in the cache when it is unwound */
     SHORT_SLICE_NS = 100000,
-    /* Past this the rings are left to fill, and the kernel counts what it drops. */
-    MOST_QUEUED = 256 << 20,
-};
-
-struct entry {
-    uint64_t time;
-    size_t offset;
-};
-
-struct round {
-    struct round *next;
-    struct bytes records;
-    struct entry *entries;
-    size_t length;
-    bool has_mapping; /* whose file must be reached soon */
 };
 
 struct collector {
@@ -40,12 +24,7 @@ struct collector {
     struct consumer consumer;
     pthread_t collecting, consuming;
     int stop; /* an eventfd */
-
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    struct round *first, **last;
-    size_t queued;
-    bool finished;
+    struct rounds rounds;
 };
 
 static struct perf_event_header header_at(const struct ring *ring, uint64_t position)
@@ -115,7 +94,7 @@ static void drain(const struct ring *ring, struct sample_layout layout, uint64_t
         struct entry entry = {time_at(ring, at), round->records.length};
         if (entry.time > limit)
             return;
-        *(struct entry *)must_have(HWC_APPEND(round->entries, round->length)) = entry;
+        bytes_add(&round->entries, &entry, sizeof entry);
         struct perf_event_header header = header_at(ring, at);
         round->has_mapping |= header.type == PERF_RECORD_MMAP2;
         if (header.type == PERF_RECORD_SAMPLE)
@@ -135,18 +114,6 @@ static void drain_all(const struct collector *collector, struct round *round)
     uint64_t limit = newest_time(rings);
     for (size_t i = 0; i < rings->length; i++)
         drain(&rings->items[i], collector->layout, limit, round);
-}
-
-static void hand_over(struct collector *collector, struct round *round)
-{
-    pthread_mutex_lock(&collector->lock);
-    while (collector->queued > MOST_QUEUED)
-        pthread_cond_wait(&collector->changed, &collector->lock);
-    collector->queued += round->records.length;
-    *collector->last = round;
-    collector->last = &round->next;
-    pthread_mutex_unlock(&collector->lock);
-    pthread_cond_broadcast(&collector->changed);
 }
 
 /* Since Linux 6.12, any thread may ask for short slices, and then runs sooner after it wakes. */
@@ -173,44 +140,21 @@ static void *collect(void *argument)
         watched[i] = (struct pollfd){collector->rings->items[i].fd, POLLIN};
     watched[count] = (struct pollfd){collector->stop, POLLIN};
     ask_for_prompt_wakeups();
-    struct round *round = allocate(1, sizeof *round);
+    struct round *round = rounds_send(&collector->rounds, NULL);
     for (uint64_t due = 0; !watched[count].revents;) {
         poll(watched, count + 1, LONGEST_WAIT_MS);
         drain_all(collector, round);
         /* Each wakeup of the consumer may take a CPU from the target. */
         uint64_t now = monotonic_ns();
-        if (round->length && (round->has_mapping || now >= due || watched[count].revents)) {
-            hand_over(collector, round);
-            round = allocate(1, sizeof *round);
+        size_t size = round->records.length;
+        if (size && (round->has_mapping || now >= due || size >= ROUND_BYTES)) {
+            round = rounds_send(&collector->rounds, round);
             due = now + ROUND_NS;
         }
     }
-    free(round);
+    rounds_close(&collector->rounds, round);
     free(watched);
-
-    pthread_mutex_lock(&collector->lock);
-    collector->finished = true;
-    pthread_mutex_unlock(&collector->lock);
-    pthread_cond_broadcast(&collector->changed);
     return NULL;
-}
-
-/* NULL after the last. */
-static struct round *next_round(struct collector *collector)
-{
-    pthread_mutex_lock(&collector->lock);
-    while (!collector->first && !collector->finished)
-        pthread_cond_wait(&collector->changed, &collector->lock);
-    struct round *round = collector->first;
-    if (round) {
-        collector->queued -= round->records.length;
-        collector->first = round->next;
-        if (!round->next)
-            collector->last = &collector->first;
-    }
-    pthread_mutex_unlock(&collector->lock);
-    pthread_cond_broadcast(&collector->changed);
-    return round;
 }
 
 static int earliest_first(const void *a, const void *b)
@@ -225,15 +169,15 @@ static void *consume(void *argument)
 {
     struct collector *collector = argument;
     struct consumer consumer = collector->consumer;
-    for (struct round *round; (round = next_round(collector));) {
-        qsort(round->entries, round->length, sizeof *round->entries, earliest_first);
-        for (size_t i = 0; i < round->length; i++)
-            consumer.take(consumer.context,
-                          (void *)(round->records.data + round->entries[i].offset));
+    for (struct round *round = NULL; (round = rounds_receive(&collector->rounds, round));) {
+        struct entry *entries = (void *)round->entries.data;
+        size_t count = round->entries.length / sizeof *entries;
+        if (!count)
+            continue;
+        qsort(entries, count, sizeof *entries, earliest_first);
+        for (size_t i = 0; i < count; i++)
+            consumer.take(consumer.context, (void *)(round->records.data + entries[i].offset));
         consumer.end_round(consumer.context);
-        free(round->records.data);
-        free(round->entries);
-        free(round);
     }
     return NULL;
 }
@@ -242,13 +186,8 @@ struct collector *collector_start(const struct rings *rings, struct sample_layou
                                   struct consumer consumer)
 {
     struct collector *collector = allocate(1, sizeof *collector);
-    *collector = (struct collector){rings,
-                                    layout,
-                                    consumer,
-                                    .stop = eventfd(0, EFD_CLOEXEC),
-                                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                                    .changed = PTHREAD_COND_INITIALIZER,
-                                    .last = &collector->first};
+    *collector = (struct collector){rings, layout, consumer, .stop = eventfd(0, EFD_CLOEXEC)};
+    rounds_init(&collector->rounds);
     int errnum = collector->stop < 0
                      ? errno
                      : pthread_create(&collector->collecting, NULL, collect, collector);
@@ -263,5 +202,6 @@ void collector_finish(struct collector *collector)
     pthread_join(collector->collecting, NULL);
     pthread_join(collector->consuming, NULL);
     close(collector->stop);
+    rounds_free(&collector->rounds);
     free(collector);
 }

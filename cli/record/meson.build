@@ -7,6 +7,7 @@ record_sources = files(
   'record.c',
   'request.c',
   'rings.c',
+  'rounds.c',
   'running.c',
   'sampler.c',
   'samplers.c',

@@ -3,6 +3,7 @@
 
 #include "common/child.h"
 #include "common/helper.h"
+#include "record/choice.h"
 #include "record/running.h"
 #include "record/summary.h"
 
@@ -124,7 +125,8 @@ int record_main(int argc, char **argv)
         child_prepare(&session.child, request->command);
 
     struct hwc_unwinder *unwinder = native_unwinder();
-    rings_open(&session.rings);
+    settle_events(request);
+    rings_open(&session.rings, samples_per_second(request));
     samplers_open(&session.samplers, request, &session.rings,
                   unwinder ? hwc_unwinder_register_mask(unwinder) : 0, session.child.pid);
     file_create(&session.file, request->path, &session.samplers);

@@ -15,6 +15,7 @@ struct target {
 
 struct request {
     struct hwc_event_list events; /* empty if the choice is ours */
+    bool lacks_cycles;            /* and so we chose cpu-clock */
     uint64_t period, frequency;   /* one of them is 0 */
     uint64_t delay_ns;
 

@@ -9,11 +9,21 @@
 #include <unistd.h>
 
 enum {
-    LARGEST_RING = 4 << 20,
     SMALLEST_RING = 32 << 10,
+    USUAL_RING = 4 << 20,
+    LARGEST_RING = 64 << 20,
     LARGEST_TOTAL = 512 << 20,
     CHANGES_DIVISOR = 16,
     WAKE_DIVISOR = 4,
+};
+
+/* Every sample takes the whole size of its stack in the ring, however little of it is filled. */
+enum {
+    SMALLEST_STACK = 8 << 10,
+    LARGEST_STACK = (64 << 10) - 8,
+    FEWEST_IN_RING = 16,
+    USUAL_DELAY_MS = 4, /* before the collector runs */
+    LONG_DELAY_MS = 20,
 };
 
 void ring_prepare_attr(struct perf_event_attr *attr)
@@ -34,11 +44,16 @@ struct perf_event_attr idle_attr(void)
     return attr;
 }
 
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
 static int open_owner(int cpu, size_t ring_size)
 {
     struct perf_event_attr attr = idle_attr();
     attr.watermark = true;
-    attr.wakeup_watermark = (uint32_t)(ring_size / WAKE_DIVISOR);
+    attr.wakeup_watermark = (uint32_t)(smaller(ring_size, USUAL_RING) / WAKE_DIVISOR);
     int fd = hwc_perf_open(&attr, 0, cpu, HWC_NO_GROUP);
     if (fd >= 0)
         return fd;
@@ -76,19 +91,35 @@ static void drop_rings(struct rings *rings)
 static bool add_rings(struct rings *rings, size_t size)
 {
     for (size_t i = 0; i < rings->cpus.length; i++)
-        if (!add_ring(rings, rings->cpus.items[i], size / CHANGES_DIVISOR) ||
+        if (!add_ring(rings, rings->cpus.items[i], smaller(size, USUAL_RING) / CHANGES_DIVISOR) ||
             !add_ring(rings, rings->cpus.items[i], size))
             return false;
     return true;
 }
 
-void rings_open(struct rings *rings)
+static size_t wanted_size(uint64_t rate)
+{
+    size_t size = USUAL_RING;
+    while (size < LARGEST_RING && size / SMALLEST_STACK < rate * LONG_DELAY_MS / 1000)
+        size *= 2;
+    return size;
+}
+
+static uint32_t stack_size_for(size_t ring_size, uint64_t rate)
+{
+    uint64_t held = rate * USUAL_DELAY_MS / 1000;
+    size_t size = whole_words(ring_size / (held > FEWEST_IN_RING ? held : FEWEST_IN_RING));
+    return size < SMALLEST_STACK ? SMALLEST_STACK : (uint32_t)smaller(size, LARGEST_STACK);
+}
+
+void rings_open(struct rings *rings, uint64_t rate)
 {
     *rings = (struct rings){0};
     must_succeed(hwc_cpus_choose(&rings->cpus, NULL));
     size_t cpus = rings->cpus.length;
     rings->items = allocate(RING_KINDS * cpus, sizeof *rings->items);
-    for (size_t size = LARGEST_RING; size >= SMALLEST_RING; size /= 2) {
+    for (size_t size = wanted_size(rate); size >= SMALLEST_RING; size /= 2) {
+        rings->stack_size = stack_size_for(size, rate);
         if (size * cpus <= LARGEST_TOTAL && add_rings(rings, size))
             return;
         drop_rings(rings);

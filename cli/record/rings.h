@@ -18,6 +18,7 @@ struct rings {
     struct hwc_cpus cpus;
     struct ring *items; /* RING_KINDS for each of `cpus` */
     size_t length;
+    uint32_t stack_size; /* that a sample may copy */
 };
 
 /* An event that counts nothing and needs no privilege. */
@@ -26,8 +27,9 @@ struct perf_event_attr idle_attr(void);
 /* Sets what an event needs to write to the rings. */
 void ring_prepare_attr(struct perf_event_attr *attr);
 
-/* On all online CPUs, as large as the limit on locked memory allows. */
-void rings_open(struct rings *rings);
+/* On all online CPUs, for that many samples a second on each, as far as the limit on locked memory
+ * allows. */
+void rings_open(struct rings *rings, uint64_t rate);
 void rings_close(struct rings *rings);
 
 const struct ring *rings_find(const struct rings *rings, int cpu, enum ring_kind kind);

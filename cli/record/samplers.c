@@ -14,13 +14,6 @@
 
 enum { ATTACH_ATTEMPTS = 10 };
 
-enum {
-    SMALLEST_STACK = 8 << 10,
-    LARGEST_STACK = (64 << 10) - 8,
-    FEWEST_IN_RING = 16,
-    COLLECTIONS_PER_SECOND = 250, /* that can be relied on */
-};
-
 static const struct hwc_event idle_event = {.name = (char[]){"the target"},
                                             .kind = HWC_EVENT_SOFTWARE};
 
@@ -71,33 +64,10 @@ static struct perf_event_attr sampling_attr(const struct samplers *samplers,
     } else if (samplers->layout.register_mask) {
         attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attr.sample_regs_user = samplers->layout.register_mask;
-        attr.sample_stack_user = samplers->stack_size;
+        attr.sample_stack_user = samplers->rings->stack_size;
         attr.exclude_callchain_user = true;
     }
     return attr;
-}
-
-/* A guess, for a busy CPU. */
-static uint64_t samples_per_second(const struct request *request, const struct hwc_event *event)
-{
-    if (request->frequency)
-        return request->frequency;
-    bool is_fast = event->kind == HWC_EVENT_CORE || hwc_event_is_clock(event);
-    return (is_fast ? 1000000000 : 500000) / request->period;
-}
-
-/* Every sample takes the whole size in the ring, however little of it is filled. */
-static uint32_t choose_stack_size(const struct request *request, const struct rings *rings)
-{
-    uint64_t rate = 0;
-    for (size_t i = 0; i < request->events.length; i++)
-        rate += samples_per_second(request, &request->events.items[i]);
-    uint64_t held = rate / COLLECTIONS_PER_SECOND;
-    size_t size = whole_words(rings->items[RING_SAMPLES].size /
-                              (held > FEWEST_IN_RING ? held : FEWEST_IN_RING));
-    return size < SMALLEST_STACK  ? SMALLEST_STACK
-           : size > LARGEST_STACK ? LARGEST_STACK
-                                  : (uint32_t)size;
 }
 
 /* A CPU with several core types takes only the encoding of its own. */
@@ -225,13 +195,11 @@ static void index_ids(struct samplers *samplers, size_t position)
     }
 }
 
-void samplers_open(struct samplers *samplers, struct request *request, const struct rings *rings,
-                   uint64_t register_mask, pid_t child)
+void samplers_open(struct samplers *samplers, const struct request *request,
+                   const struct rings *rings, uint64_t register_mask, pid_t child)
 {
     *samplers = (struct samplers){request, rings, {request->frequency != 0, register_mask}};
-    samplers->lacks_cycles = !request->events.length && !choose_default_event(&request->events);
     samplers->items = choose_samplers(request, &samplers->length);
-    samplers->stack_size = choose_stack_size(request, rings);
 
     samplers->witness = (struct sampler){&idle_event, idle_event.name, .attr = idle_attr()};
     samplers->witness.attr.read_format = HWC_FORMAT_LOST;

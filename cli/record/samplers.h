@@ -9,7 +9,6 @@ struct samplers {
     const struct request *request;
     const struct rings *rings;
     struct sample_layout layout;
-    uint32_t stack_size;
     bool kernel_counts_losses;
 
     struct sampler *items;
@@ -18,14 +17,13 @@ struct samplers {
     struct sampler tracker;  /* reports tasks and mappings */
     struct sampler witness;  /* runs whenever `items` would, if they had counters enough */
 
-    bool lacks_cycles; /* and so cpu-clock was chosen */
     bool may_miss_threads;
 };
 
-/* Gives the request its default event if it has none. Changes are reported from now on, or from the
- * exec of `child`. That exec also starts the sampling, unless there is a delay. */
-void samplers_open(struct samplers *samplers, struct request *request, const struct rings *rings,
-                   uint64_t register_mask, pid_t child);
+/* Changes are reported from now on, or from the exec of `child`. That exec also starts the
+ * sampling, unless there is a delay. */
+void samplers_open(struct samplers *samplers, const struct request *request,
+                   const struct rings *rings, uint64_t register_mask, pid_t child);
 void samplers_start(const struct samplers *samplers);
 void samplers_stop(const struct samplers *samplers);
 void samplers_close(struct samplers *samplers);

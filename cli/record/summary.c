@@ -59,9 +59,10 @@ static void print_stacks(const struct transcript *transcript)
     if (all)
         fprintf(stderr, "%12s  of the stacks are complete\n",
                 readable_share((double)stacks[HWC_CHAIN_COMPLETE] / (double)all).text);
-    print_count(stacks[HWC_CHAIN_CUT],
-                text_keptf("stacks are cut: the kernel copies what is in memory, up to %s KiB",
-                           readable_count((transcript->samplers->stack_size + 512) / 1024).text));
+    print_count(
+        stacks[HWC_CHAIN_CUT],
+        text_keptf("stacks are cut: the kernel copies what is in memory, up to %s KiB",
+                   readable_count((transcript->samplers->rings->stack_size + 512) / 1024).text));
     print_count(stacks[HWC_CHAIN_BROKEN],
                 "stacks end early, in code with no unwind table or frame pointer");
 }
@@ -70,7 +71,7 @@ static void print_losses(const struct transcript *transcript)
 {
     print_count(
         transcript->lost_samples,
-        text_keptf("samples were lost from rings of %s. Fix: sample less often",
+        text_keptf("samples were lost from rings of %s. Fix: sample less often, or raise ulimit -l",
                    readable_size(transcript->samplers->rings->items[RING_SAMPLES].size).text));
     print_count(transcript->lost_changes,
                 "records of tasks and mappings were lost, so names may be missing or wrong");
@@ -100,7 +101,7 @@ static void explain_precision(const struct transcript *transcript)
 static void print_notes(const struct transcript *transcript, const struct rusage *usage,
                         uint64_t witnessed_ns)
 {
-    if (transcript->samplers->lacks_cycles)
+    if (transcript->samplers->request->lacks_cycles)
         fputs("The event is cpu-clock, since cycles can't be sampled here.\n", stderr);
     explain_precision(transcript);
     if (!transcript->unwinder)

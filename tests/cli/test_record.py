@@ -91,7 +91,7 @@ class Answers(RecordCase):
         self.assertBetween(self.report()["samples"], 200, 300)
 
     def test_losses_are_counted(self):
-        recorder = self.begin(*FAULTS, *subject("ready - touch 5000 ready -"))
+        recorder = self.begin(*FAULTS, *subject("ready - touch 12000 ready -"))
         recorder.stdout.readline()
         recorder.send_signal(signal.SIGSTOP)
         os.waitpid(recorder.pid, os.WUNTRACED)
@@ -100,7 +100,7 @@ class Answers(RecordCase):
         recorder.send_signal(signal.SIGCONT)
         summary = recorder.communicate("\n")[1]
         self.assertGreater(figure(summary, "samples were lost"), 4000)
-        self.assertAllFaults(summary, 5000)
+        self.assertAllFaults(summary, 12000)
 
     @needs("perf")
     def test_perf_reads_the_same(self):
