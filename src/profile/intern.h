@@ -34,6 +34,9 @@ struct hwc_index {
 /* The same, but HWC_NONE if it is new. */
 #define HWC_FIND(set, member) hwc_find(&(set).index, (set).items, member, sizeof *(set).items)
 
+/* Starts to fetch the memory that either will look at first. */
+#define HWC_PREFETCH(set, member) hwc_prefetch(&(set).index, member, sizeof *(set).items)
+
 #define HWC_SET_FREE(set) (free((set).items), free((set).index.slots))
 
 /* Chosen at each start, so that no file can be made to collide. */
@@ -68,6 +71,12 @@ HWC_ALWAYS_INLINE struct hwc_slot *hwc_index_probe(const struct hwc_index *index
             (slot->hash == hash && memcmp(items + (slot->number - 1) * size, member, size) == 0))
             return slot;
     }
+}
+
+HWC_ALWAYS_INLINE void hwc_prefetch(const struct hwc_index *index, const void *member, size_t size)
+{
+    if (index->slots)
+        __builtin_prefetch(&index->slots[hwc_hash(member, size) & (index->size - 1)]);
 }
 
 HWC_ALWAYS_INLINE uint32_t hwc_find(const struct hwc_index *index, const void *items,

@@ -11,6 +11,7 @@ analysis_dep = declare_dependency(
   link_with: static_library('analysis',
     '../intern.c',
     '../memory.c',
+    '../read/adder.c',
     '../read/order.c',
     '../read/profile.c',
     '../read/recording.c',

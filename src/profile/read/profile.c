@@ -2,57 +2,42 @@
 
 #include "base/text.h"
 #include "events/event.h"
+#include "profile/read/adder.h"
 #include "profile/read/replay.h"
 #include "profile/read/sample.h"
 
 #include <inttypes.h>
 #include <sys/utsname.h>
 
-/* No record has room for more frames than this. */
-enum { MAX_FRAMES = UINT16_MAX / sizeof(uint64_t) + 1 };
-enum { STACK_CACHE_SIZE = 1 << 17, THREAD_CACHE_SIZE = 256, MISC_LOST_BY_FILTER = 1 << 15 };
-
-struct frame {
-    const struct hwc_space *space;
-    uint64_t salt; /* a hash of the space's version */
-    uint64_t address;
-};
-
-/* A stack that was seen lately, by a 64-bit hash of its addresses and their mappings. */
-struct known_stack {
-    uint64_t hash;
-    uint32_t number;
-    uint32_t thread, event, tally; /* of the last sample that ended here */
-};
+enum { THREAD_CACHE_SIZE = 256, MISC_LOST_BY_FILTER = 1 << 15 };
 
 /* What holds of a thread until the next record that is no sample. */
 struct known_thread {
     uint64_t era;
     uint32_t pid, tid, number;
-    struct frame user;
+    struct hwc_address user;
 };
 
 struct reader {
     struct hwc_profile *profile;
+    struct hwc_adder *adder;
     unsigned keep;
     uint64_t era;
-    struct frame kernel;
+    struct hwc_address kernel;
     struct hwc_unwinder *unwinder;
     bool cannot_unwind;
     uint64_t corrupt, incomplete, lost_in_rings, lost_by_final_count;
 
     size_t depth;
-    struct frame frames[2 * MAX_FRAMES + 1]; /* innermost first */
-    uint64_t hashes[2 * MAX_FRAMES + 1];
-    uint64_t unwound[MAX_FRAMES];
-    struct known_stack stacks[STACK_CACHE_SIZE];
+    struct hwc_address frames[HWC_MAX_DEPTH]; /* innermost first */
+    uint64_t unwound[HWC_MAX_CHAIN];
     struct known_thread threads[THREAD_CACHE_SIZE];
 };
 
-static struct frame frame_in(const struct reader *reader, uint32_t pid)
+static struct hwc_address frame_in(const struct reader *reader, uint32_t pid)
 {
     const struct hwc_space *space = hwc_spaces_find(reader->profile->recording.spaces, pid);
-    return (struct frame){space, hwc_mix(hwc_hash_seed ^ hwc_space_version(space))};
+    return (struct hwc_address){space, hwc_mix(hwc_hash_seed ^ hwc_space_version(space))};
 }
 
 static const struct known_thread *thread_of(struct reader *reader, const struct hwc_sample *sample)
@@ -74,59 +59,20 @@ static const struct known_thread *thread_of(struct reader *reader, const struct 
     return known;
 }
 
-static uint32_t location_of(struct hwc_profile *profile, const struct frame *frame, uint32_t pid)
-{
-    const struct hwc_mapping *mapping = hwc_space_mapping(frame->space, frame->address);
-    struct hwc_location location = {mapping ? (uint32_t)mapping->module->index : HWC_NONE,
-                                    .place = frame->address};
-    if (mapping && mapping->module->kind == HWC_MODULE_ANONYMOUS)
-        location.pid = pid;
-    else if (mapping && mapping->module->kind != HWC_MODULE_KERNEL)
-        location.place = hwc_mapping_offset(mapping, frame->address);
-    return HWC_INTERN(profile->locations, &location);
-}
-
-static struct known_stack *slot_for(struct reader *reader, uint64_t hash)
-{
-    return &reader->stacks[hash % STACK_CACHE_SIZE];
-}
-
-/* Most samples share nearly all their callers with an earlier one. Hashing finds how many, without
- * a look into the tables for each frame. */
-static struct known_stack *stack_of(struct reader *reader, uint32_t pid)
-{
-    const struct frame *frames = reader->frames;
-    uint64_t *hashes = reader->hashes, hash = hwc_hash_seed;
-    for (size_t i = reader->depth; i-- > 0;)
-        hashes[i] = hash = hwc_mix(hash ^ frames[i].address) + frames[i].salt;
-    size_t unknown = 0;
-    while (unknown < reader->depth && slot_for(reader, hashes[unknown])->hash != hashes[unknown])
-        unknown++;
-
-    uint32_t number =
-        unknown < reader->depth ? slot_for(reader, hashes[unknown])->number : HWC_NONE;
-    for (size_t i = unknown; i-- > 0;) {
-        struct hwc_stack stack = {number, location_of(reader->profile, &frames[i], pid)};
-        number = HWC_INTERN(reader->profile->stacks, &stack);
-        *slot_for(reader, hashes[i]) = (struct known_stack){hashes[i], number, .thread = HWC_NONE};
-    }
-    return slot_for(reader, hash);
-}
-
 /* A guest's or a hypervisor's addresses are in no space that we know. */
-static struct frame context_of(const struct reader *reader, const struct known_thread *thread,
-                               bool is_user, bool is_kernel)
+static struct hwc_address context_of(const struct reader *reader, const struct known_thread *thread,
+                                     bool is_user, bool is_kernel)
 {
-    return is_user ? thread->user : is_kernel ? reader->kernel : (struct frame){0};
+    return is_user ? thread->user : is_kernel ? reader->kernel : (struct hwc_address){0};
 }
 
 /* The first address of a context is exact, and the others follow calls. The sample's own address
  * takes the place of the very first, being the more precise. */
-static void push_frames(struct reader *reader, struct frame frame, const uint64_t *addresses,
+static void push_frames(struct reader *reader, struct hwc_address frame, const uint64_t *addresses,
                         size_t count)
 {
     for (size_t i = reader->depth == 1 && frame.space == reader->frames[0].space; i < count; i++) {
-        frame.address = addresses[i] - (i > 0);
+        frame.value = addresses[i] - (i > 0);
         if (addresses[i])
             reader->frames[reader->depth++] = frame;
     }
@@ -135,7 +81,7 @@ static void push_frames(struct reader *reader, struct frame frame, const uint64_
 static void push_chain(struct reader *reader, const struct known_thread *thread,
                        const struct hwc_sample *sample)
 {
-    struct frame context = reader->frames[0];
+    struct hwc_address context = reader->frames[0];
     for (size_t start = 0, end = 0; start < sample->chain_length; start = ++end) {
         while (end < sample->chain_length && sample->chain[end] < (uint64_t)PERF_CONTEXT_MAX)
             end++;
@@ -168,7 +114,7 @@ static void push_callers(struct reader *reader, const struct known_thread *threa
     bool has_user_callers =
         reader->depth > 1 && reader->frames[reader->depth - 1].space == thread->user.space;
     if (sample->user.registers && !has_user_callers && can_unwind(reader)) {
-        struct hwc_chain chain = {reader->unwound, MAX_FRAMES};
+        struct hwc_chain chain = {reader->unwound, HWC_MAX_CHAIN};
         hwc_unwind(reader->unwinder, thread->user.space, &sample->user, &chain);
         push_frames(reader, thread->user, chain.addresses, chain.length);
         reader->incomplete += chain.end != HWC_CHAIN_COMPLETE;
@@ -177,25 +123,14 @@ static void push_callers(struct reader *reader, const struct known_thread *threa
     }
 }
 
-static void add_tally(const struct reader *reader, struct known_stack *stack, uint32_t thread,
-                      const struct hwc_sample *sample)
+static void add_sample(const struct reader *reader, struct hwc_leaf leaf, uint32_t thread,
+                       const struct hwc_sample *sample)
 {
-    struct hwc_profile *profile = reader->profile;
-    struct hwc_tally tally = {stack->number, thread, sample->event};
-    if (stack->thread != thread || stack->event != tally.event) {
-        stack->tally = HWC_INTERN(profile->tallies, &tally);
-        stack->thread = thread;
-        stack->event = tally.event;
-    }
-    if (stack->tally == profile->weight_count)
-        HWC_PUSH(profile->weights, profile->weight_count);
     uint64_t period = sample->period;
-    struct hwc_weight weight = {1, period};
-    hwc_weight_add(&profile->weights[stack->tally], weight);
-
-    struct hwc_profile_event *event = &profile->events[tally.event];
+    hwc_adder_add(reader->adder, leaf, thread, sample->event, period);
+    struct hwc_profile_event *event = &reader->profile->events[sample->event];
     event->period = !event->weight.samples || event->period == period ? period : 0;
-    hwc_weight_add(&event->weight, weight);
+    hwc_weight_add(&event->weight, (struct hwc_weight){1, period});
     event->exact_samples += sample->is_exact;
     event->has_stacks |= reader->depth > 1;
 }
@@ -212,16 +147,16 @@ static void take_sample(struct reader *reader, const struct perf_event_header *r
     unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
     reader->frames[0] =
         context_of(reader, thread, mode == PERF_RECORD_MISC_USER, mode == PERF_RECORD_MISC_KERNEL);
-    reader->frames[0].address = sample.address;
+    reader->frames[0].value = sample.address;
     reader->depth = 1;
     if (reader->keep & HWC_KEEP_STACKS)
         push_callers(reader, thread, &sample);
 
-    struct known_stack *stack = stack_of(reader, sample.pid);
+    struct hwc_leaf leaf = hwc_adder_leaf(reader->adder, reader->frames, reader->depth, sample.pid);
     if (!sample.readings.left)
-        add_tally(reader, stack, thread->number, &sample);
+        add_sample(reader, leaf, thread->number, &sample);
     while (hwc_sample_next_reading(&profile->recording, &sample))
-        add_tally(reader, stack, thread->number, &sample);
+        add_sample(reader, leaf, thread->number, &sample);
 }
 
 /* The kernel's own mapping is named after a symbol, and has its address for an offset. */
@@ -332,9 +267,11 @@ hwcount_error *hwc_profile_read(struct hwc_profile *profile, const char *path, u
     profile->events = hwc_zeroed(HWC_MAX_RECORDED_EVENTS, sizeof *profile->events);
     struct reader *reader = hwc_zeroed(1, sizeof *reader);
     reader->profile = profile;
+    reader->adder = hwc_adder_new(profile);
     reader->keep = keep;
     reader->era = 1;
     hwc_replay(recording, (struct hwc_order_sink){take_record, reader});
+    hwc_adder_finish(reader->adder);
 
     profile->lost += reader->lost_in_rings > reader->lost_by_final_count
                          ? reader->lost_in_rings
@@ -347,8 +284,7 @@ hwcount_error *hwc_profile_read(struct hwc_profile *profile, const char *path, u
     }
     profile->is_damaged = recording->damage || reader->corrupt;
     write_notes(reader, profile);
-    if (reader->unwinder)
-        hwc_unwinder_free(reader->unwinder);
+    hwc_unwinder_free(reader->unwinder);
     free(reader);
     if (!profile->event_count)
         return hwc_error(HWC_CAUSE_BAD_ARGUMENT, 0, "%s ends before it names any event",

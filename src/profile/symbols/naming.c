@@ -91,15 +91,14 @@ static void add_frames(struct namer *namer, const struct batch *batch, const str
 static void name_from_table(struct namer *namer, const struct batch *batch,
                             const struct hwc_symbol_table *table, uint64_t shift)
 {
-    const struct hwc_symbol *last = NULL;
-    uint32_t function = 0;
+    HWC_AUTO_FREE uint32_t *of_symbol = hwc_zeroed(table->length, sizeof *of_symbol); /* plus 1 */
     for (size_t i = 0; i < batch->map.spot_count; i++) {
         const struct hwc_spot *spot = &batch->map.spots[i];
         const struct hwc_symbol *symbol = hwc_symbols_find(table, spot->address + shift);
-        if (!symbol || symbol != last)
-            function = function_of(namer, batch, symbol, spot->address);
-        last = symbol;
-        add_frames(namer, batch, spot, function);
+        uint32_t *function = symbol ? &of_symbol[symbol - table->symbols] : &(uint32_t){0};
+        if (!*function)
+            *function = function_of(namer, batch, symbol, spot->address) + 1;
+        add_frames(namer, batch, spot, *function - 1);
     }
 }
 
@@ -128,7 +127,6 @@ static void use_own_addresses(struct namer *namer, struct batch *batch)
             add_frames(namer, batch, &spot, function_of(namer, batch, NULL, offset));
     }
     map->spot_count = kept;
-    HWC_SORT(map->spots, map->spot_count, compare_spots);
 }
 
 static void name_in_binary(struct namer *namer, struct batch *batch)
@@ -148,8 +146,10 @@ static void name_in_binary(struct namer *namer, struct batch *batch)
     uint64_t shift;
     Dwarf *dwarf =
         map->wants_lines || namer->options->inlined ? hwc_binary_dwarf(&binary, &shift) : NULL;
-    if (dwarf)
+    if (dwarf) {
+        HWC_SORT(map->spots, map->spot_count, compare_spots);
         hwc_map_source(map, dwarf, shift);
+    }
     name_from_table(namer, batch, &binary.table, 0);
     hwc_binary_close(&binary);
     hwc_module_close(module);
