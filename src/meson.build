@@ -47,6 +47,7 @@ library_sources += files(
   'region/regions.c',
   'region/report.c',
   'region/stack.c',
+  'region/sums.c',
   'region/thread.c',
   'region/track.c',
   'sample/sampler.c',

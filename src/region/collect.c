@@ -1,7 +1,6 @@
 #include "region/collect.h"
 
 #include "base/array.h"
-#include "region/histogram.h"
 
 enum { MAX_PROBLEMS = 64, LONGEST_REASON = 1024 };
 
@@ -99,8 +98,8 @@ static bool make_room_for_path(struct hwc_paths *paths)
     return true;
 }
 
-/* Finds a path like `wanted`, or adds it with a copy of its name. */
-static uint32_t intern(struct walk *walk, struct hwc_path wanted)
+/* Finds a path like `wanted`, or adds it with a copy of any `name`. */
+static uint32_t intern(struct walk *walk, struct hwc_path wanted, const char *name)
 {
     struct hwc_paths *paths = walk->paths;
     if (!has_memory(walk, make_room_for_path(paths) ? paths : NULL))
@@ -111,8 +110,8 @@ static uint32_t intern(struct walk *walk, struct hwc_path wanted)
             paths->items[i].track == wanted.track)
             return i;
 
-    wanted.name = strdup(wanted.name);
-    struct hwc_path *added = wanted.name ? HWC_APPEND(paths->items, paths->length) : NULL;
+    wanted.name = name ? strdup(name) : NULL;
+    struct hwc_path *added = wanted.name || !name ? HWC_APPEND(paths->items, paths->length) : NULL;
     if (!has_memory(walk, added)) {
         free(wanted.name);
         return HWC_NO_PATH;
@@ -130,76 +129,50 @@ void hwc_paths_free(struct hwc_paths *paths)
     free(paths->chains);
 }
 
-static struct hwc_path_sums *sums_of(struct walk *walk, uint32_t path)
+/* Gives every path that is known so far its sums. */
+static bool cover_paths(struct walk *walk)
 {
     struct hwc_collection *collection = walk->collection;
-    while (collection->path_count <= path)
+    while (collection->path_count < walk->paths->length)
         if (!has_memory(walk, HWC_APPEND(collection->paths, collection->path_count)))
-            return NULL;
-    struct hwc_path_sums *sums = &collection->paths[path];
-    if (!sums->columns)
-        sums->columns = calloc(collection->columns, sizeof *sums->columns);
-    return has_memory(walk, sums->columns) ? sums : NULL;
-}
-
-static bool add_buckets(struct hwc_sums *sums, const uint64_t *counts, uint32_t first, uint32_t end)
-{
-    uint32_t old_end = sums->first_bucket + sums->bucket_count;
-    uint32_t low = sums->buckets && sums->first_bucket < first ? sums->first_bucket : first;
-    uint32_t high = old_end > end ? old_end : end;
-    if (!sums->buckets || high - low > sums->bucket_count) {
-        uint64_t *wider = calloc(high - low, sizeof *wider);
-        if (!wider)
             return false;
-        if (sums->buckets)
-            memcpy(wider + (sums->first_bucket - low), sums->buckets,
-                   sums->bucket_count * sizeof *wider);
-        free(sums->buckets);
-        sums->buckets = wider;
-        sums->first_bucket = low;
-        sums->bucket_count = high - low;
-    }
-    for (uint32_t bucket = first; bucket < end; bucket++)
-        sums->buckets[bucket - low] += counts[bucket - first];
     return true;
 }
 
-/* Adds to a region and, if it has one, to a thread's part of it. */
-static void add_column(struct walk *walk, struct hwc_path_sums *const targets[2], size_t index,
-                       hwc_offset node, uint64_t calls)
+/* Leaves `loose` alone if the column is damaged. */
+static void fetch_column(struct walk *walk, struct hwc_loose_sums *loose, size_t index,
+                         hwc_offset node, uint64_t calls)
 {
-    uint64_t flags = walk->lanes[index].flags, counts[HWC_BUCKETS];
     struct hwc_column column;
     struct hwc_window window = {0};
     if (!fetch(walk, &column, node + sizeof(struct hwc_node) + index * sizeof column,
                sizeof column))
         return;
-    if (column.window &&
-        !(fetch(walk, &window, column.window, sizeof window) &&
-          is_sound(walk,
-                   window.first < HWC_BUCKETS && window.length <= HWC_BUCKETS - window.first) &&
-          fetch(walk, counts, column.window + sizeof window, window.length * sizeof *counts)))
+    if (column.window && !(fetch(walk, &window, column.window, sizeof window) &&
+                           is_sound(walk, window.first < HWC_BUCKETS &&
+                                              window.length <= HWC_BUCKETS - window.first) &&
+                           fetch(walk, loose->room, column.window + sizeof window,
+                                 window.length * sizeof *loose->room)))
         return;
 
+    const struct hwc_lane *lane = &walk->lanes[index];
     uint64_t blind =
-        flags & HWC_LANE_MISSING || column.blind_calls > calls ? calls : column.blind_calls;
-    for (size_t i = 0; i < 2 && targets[i]; i++) {
-        struct hwc_sums *sums = &targets[i]->columns[index];
-        sums->flags |= flags;
-        sums->calls += calls - blind;
-        sums->blind_calls += blind;
-        sums->uncorrected +=
-            column.total + column.amends + (calls - blind) * walk->lanes[index].taken_off;
-        sums->total += column.total;
-        sums->enabled += column.enabled;
-        sums->running += column.running;
-        if (!window.length || column.min == UINT64_MAX)
-            continue;
-        sums->min = sums->buckets && sums->min < column.min ? sums->min : column.min;
-        sums->max = sums->max > column.min + column.span ? sums->max : column.min + column.span;
-        walk->out_of_memory |=
-            !add_buckets(sums, counts, window.first, window.first + window.length);
-    }
+        lane->flags & HWC_LANE_MISSING || column.blind_calls > calls ? calls : column.blind_calls;
+    bool has_values = window.length && column.min != UINT64_MAX;
+    loose->sums = (struct hwc_sums){
+        .flags = lane->flags,
+        .calls = calls - blind,
+        .blind_calls = blind,
+        .uncorrected = column.total + column.amends + (calls - blind) * lane->taken_off,
+        .total = column.total,
+        .enabled = column.enabled,
+        .running = column.running,
+        .min = has_values ? column.min : 0,
+        .max = has_values ? column.min + column.span : 0,
+        .first_bucket = window.first,
+        .bucket_count = has_values ? window.length : 0,
+        .buckets = loose->room,
+    };
 }
 
 /* A later turn repeats the first one's calls, for the sake of its hardware events alone. */
@@ -226,45 +199,59 @@ static uint32_t path_of(struct walk *walk, const struct hwc_node *node)
         path.depth = walk->paths->items[parent].depth + 1;
         whole_parent = walk->per_thread ? walk->paths->items[parent].whole : parent;
     }
-    size_t length;
-    if (!is_sound(walk, path.depth < HWC_MAX_REGION_DEPTH) ||
-        !(path.name = fetch_text(walk, node->name, HWC_MAX_REGION_NAME, &length)))
+    if (!is_sound(walk, path.depth < HWC_MAX_REGION_DEPTH))
         return HWC_NO_PATH;
-    path.key = hwc_key_of(path.name, length, whole_parent);
-    uint32_t index = intern(walk, path);
+    size_t length;
+    HWC_AUTO_FREE char *name = fetch_text(walk, node->name, HWC_MAX_REGION_NAME, &length);
+    if (!name)
+        return HWC_NO_PATH;
+    path.key = hwc_key_of(name, length, whole_parent);
+    path.whole = intern(walk, path, name);
+    if (!walk->per_thread || path.whole == HWC_NO_PATH)
+        return path.whole;
 
-    if (walk->per_thread && index != HWC_NO_PATH) {
-        path.whole = index;
-        path.track = walk->track_offset;
-        path.key = hwc_key_of(path.name, length, parent);
-        /* Or all the threads of a region would be on one chain. */
-        path.key.first += path.track;
-        index = intern(walk, path);
-    }
-    if (walk->per_thread && index != HWC_NO_PATH) {
+    path.track = walk->track_offset;
+    path.key = hwc_key_of(name, length, parent);
+    /* Or all the threads of a region would be on one chain. */
+    path.key.first += path.track;
+    uint32_t index = intern(walk, path, NULL);
+    if (index != HWC_NO_PATH) {
         struct hwc_path *part = &walk->paths->items[index];
         part->thread = walk->track->thread;
         memcpy(part->thread_name, walk->track->thread_name, sizeof part->thread_name - 1);
     }
-    free(path.name);
     return index;
 }
 
-static bool find_targets(struct walk *walk, uint32_t path, struct hwc_path_sums *targets[2])
+/* Adds to a path and, if that is a thread's part, to its region. */
+static void add_calls(struct walk *walk, uint32_t path, uint64_t ended, uint64_t unfinished)
 {
-    uint32_t whole = walk->paths->items[path].whole;
-    targets[0] = sums_of(walk, path);
-    targets[1] = whole == HWC_NO_PATH ? NULL : sums_of(walk, whole);
-    return !walk->out_of_memory;
+    for (; path != HWC_NO_PATH; path = walk->paths->items[path].whole) {
+        walk->collection->paths[path].calls += ended;
+        walk->collection->paths[path].unfinished += unfinished;
+    }
 }
 
-static void add_open(struct walk *walk, uint32_t path)
+static void add_columns(struct walk *walk, uint32_t path, hwc_offset node, uint64_t calls)
 {
-    struct hwc_path_sums *targets[2];
-    for (; path != HWC_NO_PATH && find_targets(walk, path, targets);
-         path = hwc_key_parent(&walk->paths->items[path].key))
-        for (size_t i = 0; i < 2 && targets[i]; i++)
-            targets[i]->unfinished++;
+    struct hwc_collection *collection = walk->collection;
+    struct hwc_path_sums *whole =
+        &collection->paths[walk->per_thread ? walk->paths->items[path].whole : path];
+    if (!whole->columns)
+        whole->columns = calloc(collection->columns, sizeof *whole->columns);
+    if (!has_memory(walk, whole->columns))
+        return;
+    if (walk->per_thread)
+        collection->paths[path].packed_at = collection->parts.length + 1;
+    for (size_t column = 0; column < collection->columns; column++) {
+        struct hwc_loose_sums loose;
+        loose.sums = (struct hwc_sums){0};
+        if (takes_column(walk, column))
+            fetch_column(walk, &loose, column, node, calls);
+        walk->out_of_memory |=
+            !hwc_sums_add(&whole->columns[column], &loose.sums) ||
+            (walk->per_thread && !hwc_sums_pack(&collection->parts, &loose.sums));
+    }
 }
 
 static bool add_node(struct walk *walk, hwc_offset offset, const struct hwc_node *node)
@@ -272,23 +259,20 @@ static bool add_node(struct walk *walk, hwc_offset offset, const struct hwc_node
     if (!is_sound(walk, node->ordinal == walk->node_count && node->parent_ordinal < node->ordinal))
         return false;
     uint32_t path = path_of(walk, node);
-    struct hwc_path_sums *targets[2];
-    uint32_t *noted =
-        path == HWC_NO_PATH ? NULL : HWC_APPEND(walk->path_by_ordinal, walk->node_count);
-    if (path == HWC_NO_PATH || !has_memory(walk, noted) || !find_targets(walk, path, targets))
+    if (path == HWC_NO_PATH)
+        return false;
+    uint32_t *noted = HWC_APPEND(walk->path_by_ordinal, walk->node_count);
+    if (!has_memory(walk, noted) || !cover_paths(walk))
         return false;
     *noted = path;
 
-    for (size_t i = 0; i < 2 && targets[i] && !is_repeat(walk); i++) {
-        targets[i]->calls += node->calls;
-        targets[i]->unfinished += node->abandoned;
-    }
-    for (size_t column = 0; column < walk->collection->columns; column++)
-        if (takes_column(walk, column))
-            add_column(walk, targets, column, offset, node->calls);
+    add_columns(walk, path, offset, node->calls);
+    if (!is_repeat(walk))
+        add_calls(walk, path, node->calls, node->abandoned);
     if (offset == walk->track->current && !is_repeat(walk))
-        add_open(walk, path);
-    return true;
+        for (; path != HWC_NO_PATH; path = hwc_key_parent(&walk->paths->items[path].key))
+            add_calls(walk, path, 0, 1);
+    return !walk->out_of_memory;
 }
 
 bool hwc_collection_add_problem(struct hwc_collection *collection, enum hwc_problem kind,
@@ -435,6 +419,7 @@ void hwc_collection_free(struct hwc_collection *collection)
     for (size_t i = 0; i < collection->problem_count; i++)
         free(collection->problems[i].name);
     free(collection->paths);
+    free(collection->parts.bytes);
     free(collection->lanes);
     free(collection->reasons);
     free(collection->problems);

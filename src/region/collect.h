@@ -3,6 +3,7 @@
 #pragma once
 
 #include "region/arena.h"
+#include "region/sums.h"
 
 #define HWC_NO_PATH UINT32_MAX
 
@@ -14,7 +15,7 @@ struct hwc_path {
     uint32_t whole;     /* the region that it is a part of */
     uint32_t depth;
     uint32_t same_hash;
-    char *name;
+    char *name; /* of a whole region */
     pid_t thread;
     char thread_name[16];
 };
@@ -28,19 +29,10 @@ struct hwc_paths {
 
 void hwc_paths_free(struct hwc_paths *paths);
 
-/* A column over tracks. */
-struct hwc_sums {
-    uint64_t flags; /* enum hwc_lane_flag, of any of them */
-    uint64_t calls, blind_calls;
-    uint64_t uncorrected, total, enabled, running;
-    uint64_t min, max;
-    uint32_t first_bucket, bucket_count;
-    uint64_t *buckets;
-};
-
 struct hwc_path_sums {
     uint64_t calls, unfinished;
-    struct hwc_sums *columns;
+    struct hwc_sums *columns; /* of a whole region */
+    size_t packed_at;         /* of a part: where its columns begin, plus 1 */
 };
 
 struct hwc_found_problem {
@@ -53,8 +45,9 @@ struct hwc_collection {
     size_t columns;
     struct hwc_path_sums *paths; /* by index */
     size_t path_count;
-    struct hwc_lane *lanes; /* over all tracks; costs are the least */
-    char **reasons;         /* by column; may be NULL */
+    struct hwc_packed_sums parts; /* since there are as many as regions times threads */
+    struct hwc_lane *lanes;       /* over all tracks; costs are the least */
+    char **reasons;               /* by column; may be NULL */
     struct hwc_found_problem *problems;
     size_t problem_count;
 };

@@ -4,13 +4,10 @@
 #include "base/array.h"
 #include "count/attributes.h"
 #include "count/value.h"
-#include "region/histogram.h"
 
 #include <stdio.h>
 
 enum { NEAR_COST_FACTOR = 5 };
-
-static const struct hwc_sums no_sums;
 
 static const struct hwc_path_sums *path_sums(const struct hwc_collection *collection, size_t path)
 {
@@ -18,21 +15,38 @@ static const struct hwc_path_sums *path_sums(const struct hwc_collection *collec
     return collection && path < collection->path_count ? &collection->paths[path] : &none;
 }
 
-static const struct hwc_sums *column_sums(const struct hwc_collection *collection, size_t path,
-                                          size_t column)
+/* Goes through the columns of one path. */
+struct cursor {
+    const struct hwc_sums *whole;
+    const uint8_t *packed;
+    struct hwc_loose_sums unpacked;
+};
+
+static void start_cursor(struct cursor *cursor, const struct hwc_collection *collection,
+                         size_t path)
 {
-    const struct hwc_sums *columns = path_sums(collection, path)->columns;
-    return columns ? &columns[column] : &no_sums;
+    const struct hwc_path_sums *sums = path_sums(collection, path);
+    cursor->whole = sums->columns;
+    cursor->packed = sums->packed_at ? collection->parts.bytes + sums->packed_at - 1 : NULL;
 }
 
-static uint64_t in_bucket(const struct hwc_sums *sums, uint32_t bucket)
+static const struct hwc_sums *next_column(struct cursor *cursor)
 {
-    uint32_t index = bucket - sums->first_bucket;
+    static const struct hwc_sums none;
+    if (!cursor->packed)
+        return cursor->whole ? cursor->whole++ : &none;
+    cursor->packed = hwc_sums_unpack(cursor->packed, &cursor->unpacked);
+    return &cursor->unpacked.sums;
+}
+
+static uint64_t in_bucket(const struct hwc_sums *sums, uint64_t bucket)
+{
+    uint64_t index = bucket - sums->first_bucket;
     return index < sums->bucket_count ? sums->buckets[index] : 0;
 }
 
 static uint64_t new_in_bucket(const struct hwc_sums *now, const struct hwc_sums *then,
-                              uint32_t bucket)
+                              uint64_t bucket)
 {
     return hwc_elapsed(in_bucket(now, bucket), in_bucket(then, bucket));
 }
@@ -40,10 +54,10 @@ static uint64_t new_in_bucket(const struct hwc_sums *now, const struct hwc_sums 
 /* The value of that rank, from 1, among those that came after `then`. */
 static uint64_t value_at(const struct hwc_sums *now, const struct hwc_sums *then, uint64_t rank)
 {
-    uint32_t bucket = now->first_bucket, last = now->first_bucket + now->bucket_count - 1;
+    uint64_t bucket = now->first_bucket, last = now->first_bucket + now->bucket_count - 1;
     for (uint64_t below = 0; bucket < last && (below += new_in_bucket(now, then, bucket)) < rank;)
         bucket++;
-    uint64_t middle = hwc_bucket_middle(bucket);
+    uint64_t middle = hwc_bucket_middle((uint32_t)bucket);
     return middle < now->min ? now->min : middle > now->max ? now->max : middle;
 }
 
@@ -51,14 +65,15 @@ static void find_distribution(hwcount_figures *figures, const struct hwc_sums *n
                               const struct hwc_sums *then)
 {
     uint64_t count = 0;
-    for (uint32_t i = 0; i < now->bucket_count; i++)
+    for (size_t i = 0; i < now->bucket_count; i++)
         count += new_in_bucket(now, then, now->first_bucket + i);
     figures->has_distribution = count;
     if (!count)
         return;
     /* Exact extremes are kept only for all time. */
-    figures->min = then->buckets && then->min == now->min ? value_at(now, then, 1) : now->min;
-    figures->max = then->buckets && then->max == now->max ? value_at(now, then, count) : now->max;
+    figures->min = then->bucket_count && then->min == now->min ? value_at(now, then, 1) : now->min;
+    figures->max =
+        then->bucket_count && then->max == now->max ? value_at(now, then, count) : now->max;
     figures->median = value_at(now, then, count - count / 2);
     figures->p99 = value_at(now, then, count - count / 100);
 }
@@ -136,10 +151,46 @@ static const char *keep(struct hwc_report *report, char *text)
     return NULL;
 }
 
+/* What is known of a path once all of its children have been seen. */
+struct subtree {
+    uint64_t inner_calls;
+    bool is_shown;
+    uint32_t first_child, next_sibling; /* indexes plus 1 */
+};
+
+static uint64_t new_calls(const struct hwc_report *report, const struct hwc_collection *since,
+                          size_t path)
+{
+    return hwc_elapsed(path_sums(&report->collection, path)->calls, path_sums(since, path)->calls);
+}
+
+/* Children and parts have higher indexes than their regions, so going backwards meets them first.
+ */
+static void choose_shown(const struct hwc_report *report, const struct hwc_paths *paths,
+                         const struct hwc_collection *since, struct subtree *subtrees)
+{
+    for (size_t i = paths->length; i-- > 0;) {
+        subtrees[i].is_shown |=
+            new_calls(report, since, i) || path_sums(&report->collection, i)->unfinished;
+        const uint32_t above[] = {hwc_key_parent(&paths->items[i].key), paths->items[i].whole};
+        for (size_t j = 0; j < HWC_LENGTH(above); j++)
+            if (above[j] != HWC_NO_PATH)
+                subtrees[above[j]].is_shown |= subtrees[i].is_shown;
+    }
+}
+
+/* A thread's parts mostly follow each other, and then share one copy. */
+static const char *keep_thread_name(struct hwc_report *report, const char *name)
+{
+    if (!report->latest_thread_name || strcmp(report->latest_thread_name, name) != 0)
+        report->latest_thread_name = keep(report, strdup(name));
+    return report->latest_thread_name;
+}
+
 static bool fill_region(struct hwc_report *report, const struct hwc_path *path, size_t index,
                         const struct hwc_collection *since)
 {
-    const struct hwc_collection *now = &report->collection;
+    const struct hwc_collection *collection = &report->collection;
     hwcount_region *region = &report->regions[index];
     bool is_part = path->whole != HWC_NO_PATH;
     *region = (hwcount_region){
@@ -148,26 +199,21 @@ static bool fill_region(struct hwc_report *report, const struct hwc_path *path, 
                       : &report->regions[hwc_key_parent(&path->key)],
         .name = is_part ? report->regions[path->whole].name : keep(report, strdup(path->name)),
         .depth = path->depth,
-        .calls = hwc_elapsed(path_sums(now, index)->calls, path_sums(since, index)->calls),
-        .unfinished = path_sums(now, index)->unfinished,
+        .calls = new_calls(report, since, index),
+        .unfinished = path_sums(collection, index)->unfinished,
         .events = figures_of(report, index, 1),
         .thread_id = path->thread,
-        .thread_name = is_part ? keep(report, strdup(path->thread_name)) : "",
+        .thread_name = is_part ? keep_thread_name(report, path->thread_name) : "",
     };
-    for (size_t column = 0; column < now->columns; column++)
+    struct cursor now, then;
+    start_cursor(&now, collection, index);
+    start_cursor(&then, since, index);
+    for (size_t column = 0; column < collection->columns; column++)
         *figures_of(report, index, column) =
-            find_figures(column_sums(now, index, column), column_sums(since, index, column),
-                         now->reasons[column]);
+            find_figures(next_column(&now), next_column(&then), collection->reasons[column]);
     wall_to_ns(&region->wall);
     return region->name && region->thread_name;
 }
-
-/* What is known of a path once all of its children have been seen. */
-struct subtree {
-    uint64_t inner_calls;
-    bool is_shown;
-    uint32_t first_child, next_sibling; /* indexes plus 1 */
-};
 
 static void weigh_against_cost(struct hwc_report *report, size_t path, uint64_t inner_calls)
 {
@@ -181,7 +227,6 @@ static void weigh_against_cost(struct hwc_report *report, size_t path, uint64_t 
     }
 }
 
-/* Children have higher indexes than their parents, so going backwards meets them first. */
 static void fold_upwards(struct hwc_report *report, const struct hwc_paths *paths,
                          struct subtree *subtrees, uint32_t *first_root)
 {
@@ -189,9 +234,9 @@ static void fold_upwards(struct hwc_report *report, const struct hwc_paths *path
         const struct hwc_path *path = &paths->items[i];
         hwcount_region *region = &report->regions[i];
         uint32_t parent = hwc_key_parent(&path->key);
-        weigh_against_cost(report, i, subtrees[i].inner_calls);
-        if (!subtrees[i].is_shown && !region->calls && !region->unfinished)
+        if (!subtrees[i].is_shown)
             continue;
+        weigh_against_cost(report, i, subtrees[i].inner_calls);
 
         if (path->whole != HWC_NO_PATH) {
             region->next = report->regions[path->whole].threads;
@@ -203,7 +248,6 @@ static void fold_upwards(struct hwc_report *report, const struct hwc_paths *path
         }
         if (parent == HWC_NO_PATH)
             continue;
-        subtrees[parent].is_shown = true;
         subtrees[parent].inner_calls += subtrees[i].inner_calls + region->calls;
         for (size_t column = 0; column < report->collection.columns; column++) {
             uint64_t *self = &figures_of(report, parent, column)->self;
@@ -306,8 +350,10 @@ bool hwc_report_build(struct hwc_report *report, const struct hwc_paths *paths,
     report->event_notes = calloc(report->events.length, sizeof *report->event_notes);
     struct subtree *subtrees = calloc(paths->length + 1, sizeof *subtrees);
     bool built = report->regions && report->figures && report->event_notes && subtrees;
+    if (built)
+        choose_shown(report, paths, since, subtrees);
     for (size_t i = 0; built && i < paths->length; i++)
-        built = fill_region(report, &paths->items[i], i, since);
+        built = !subtrees[i].is_shown || fill_region(report, &paths->items[i], i, since);
     if (built) {
         uint32_t first_root = 0;
         describe_events(report);

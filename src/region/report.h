@@ -8,12 +8,13 @@ struct hwc_report {
     struct hwc_collection collection; /* kept, for reports since this one */
     struct hwc_event_list events;
 
-    hwcount_region *regions; /* by path */
+    hwcount_region *regions; /* by path; those that are not shown are never touched */
     hwcount_figures *figures;
     hwcount_region_event *event_notes;
     hwcount_region_problem *problems;
     char **texts;
     size_t text_count;
+    const char *latest_thread_name;
 };
 
 /* Fills in the rest from `collection` and `events`. `since` may be NULL. False if memory is short.

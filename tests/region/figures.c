@@ -1,6 +1,6 @@
 /* What regions report. Page faults and breakpoints give the known answers. */
-#include "region/histogram.h"
 #include "region/key.h"
+#include "region/sums.h"
 #include "support/regions.h"
 
 #include <stdio.h>
@@ -103,6 +103,28 @@ TEST(buckets_are_ordered_and_narrow)
     assert_int_equal(hwc_bucket_of(UINT64_MAX), HWC_BUCKETS - 1);
 }
 
+TEST(sums_of_any_size_survive_packing)
+{
+    static struct hwc_loose_sums given[3], unpacked;
+    struct hwc_packed_sums packed = {0};
+    uint64_t seed = 6;
+    for (size_t i = 0; i < HWC_BUCKETS; i++)
+        given[2].room[i] = next_random(&seed) >> i % 64;
+    given[0].sums = (struct hwc_sums){1, 127, 128, UINT64_MAX, 5, 6, 7, 8, 9, 10};
+    given[2].sums = (struct hwc_sums){.bucket_count = HWC_BUCKETS, .buckets = given[2].room};
+    for (size_t i = 0; i < HWC_LENGTH(given); i++)
+        assert_true(hwc_sums_pack(&packed, &given[i].sums));
+
+    const uint8_t *at = packed.bytes;
+    for (size_t i = 0; i < HWC_LENGTH(given); i++) {
+        at = hwc_sums_unpack(at, &unpacked);
+        given[i].sums.buckets = unpacked.room;
+        assert_memory_equal(&unpacked, &given[i], sizeof unpacked);
+    }
+    assert_ptr_equal(at, packed.bytes + packed.length);
+    free(packed.bytes);
+}
+
 TEST(every_byte_of_a_name_matters_and_none_beyond)
 {
     uint64_t seed = 4;
@@ -163,7 +185,7 @@ TEST(recursion_in_a_scope)
 
 TEST(a_report_since_another)
 {
-    regions_open(writes_event(), 0);
+    regions_open(writes_event(), HWCOUNT_PER_THREAD);
     IN_REGION("old", write_watched(1));
     IN_REGION("both", write_watched(20));
     regions_read();
@@ -174,8 +196,11 @@ TEST(a_report_since_another)
     report = hwcount_regions_read(regions, earlier);
     hwcount_region_report_free(earlier);
     assert_tree("both:2 new:1");
-    const hwcount_figures *both = &region_at("both")->events[0];
-    assert_true(both->total.count == 8 && both->min == 3 && both->max == 5);
+    const hwcount_region *const whole_and_part[] = {region_at("both"), region_at("both")->threads};
+    for (size_t i = 0; i < HWC_LENGTH(whole_and_part); i++) {
+        const hwcount_figures *both = &whole_and_part[i]->events[0];
+        assert_true(both->total.count == 8 && both->min == 3 && both->max == 5);
+    }
 }
 
 TEST(a_region_about_as_small_as_its_cost_is_flagged)
@@ -224,6 +249,7 @@ int main(void)
         cmocka_unit_test(marks_make_no_system_call),
         cmocka_unit_test(the_distribution_of_calls),
         cmocka_unit_test(buckets_are_ordered_and_narrow),
+        cmocka_unit_test(sums_of_any_size_survive_packing),
         cmocka_unit_test(every_byte_of_a_name_matters_and_none_beyond),
         cmocka_unit_test(names_are_text_and_not_addresses),
         cmocka_unit_test(recursion_in_a_scope),
