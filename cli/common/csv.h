@@ -5,9 +5,11 @@
 #include <stdint.h>
 #include <stdio.h>
 
+struct csv_cell;
+
 /* A row whose cells are set by column, in any order. Those not set are empty. */
 struct csv_row {
-    char **cells;
+    struct csv_cell *cells;
     size_t length;
 };
 

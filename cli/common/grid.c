@@ -1,50 +1,54 @@
 #include "common/grid.h"
 
 #include "base/array.h"
+#include "base/compiler.h"
 #include "common/text.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-enum { GAP = 2 };
+enum { GAP = 2, END_OF_ROW = 0xff };
 
-struct cell {
-    char *text; /* NULL ends a row */
-    size_t width;
-    unsigned style;
-};
-
-static struct cell *new_cell(struct grid *grid)
+/* A cell takes only a byte of style and its text, since a grid may have many millions. */
+static void add_cell(struct grid *grid, unsigned style, const char *text)
 {
-    return must_have(HWC_APPEND(grid->cells, grid->cell_count));
+    size_t size = 1 + strlen(text) + 1;
+    if (grid->used + size > grid->room)
+        grid->cells = must_have(realloc(grid->cells, grid->room = 2 * (grid->used + size)));
+    grid->cells[grid->used] = (char)style;
+    memcpy(grid->cells + grid->used + 1, text, size - 1);
+    grid->used += size;
+    grid->cell_count++;
+}
+
+static void add_text(struct grid *grid, unsigned style, const char *text)
+{
+    HWC_AUTO_FREE char *mended = text_is_plain(text) ? NULL : text_for_terminal(text);
+    text = mended ? mended : text;
+    add_cell(grid, style, text);
+
+    if (grid->column == grid->column_count)
+        must_have(HWC_APPEND(grid->widths, grid->column_count));
+    size_t width = text_width(text), *widest = &grid->widths[grid->column++];
+    *widest = width > *widest ? width : *widest;
 }
 
 void grid_cell(struct grid *grid, unsigned style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = must_have(text_vformat(format, arguments));
+    HWC_AUTO_FREE char *text = must_have(text_vformat(format, arguments));
     va_end(arguments);
-
-    struct cell *cell = new_cell(grid);
-    cell->text = text_for_terminal(text);
-    cell->width = text_width(cell->text);
-    cell->style = style;
-    free(text);
-
-    if (grid->column == grid->column_count)
-        must_have(HWC_APPEND(grid->widths, grid->column_count));
-    size_t *width = &grid->widths[grid->column++];
-    *width = cell->width > *width ? cell->width : *width;
+    add_text(grid, style, text);
 }
 
 void grid_skip(struct grid *grid)
 {
-    grid_cell(grid, CELL_LEFT, "%s", "");
+    add_text(grid, CELL_LEFT, "");
 }
 
 void grid_end_row(struct grid *grid)
 {
-    new_cell(grid);
+    add_cell(grid, END_OF_ROW, "");
     grid->column = 0;
 }
 
@@ -61,24 +65,25 @@ void grid_print(struct grid *grid, FILE *stream, bool colour)
 {
     /* Spaces are owed until there is text after them, so that no line ends in any. */
     size_t column = 0, owed = 0;
-    for (size_t i = 0; i < grid->cell_count; i++) {
-        struct cell *cell = &grid->cells[i];
-        if (!cell->text) {
+    for (size_t at = 0; at < grid->used;) {
+        unsigned style = (unsigned char)grid->cells[at];
+        const char *text = grid->cells + at + 1;
+        at += 1 + strlen(text) + 1;
+        if (style == END_OF_ROW) {
             fputc('\n', stream);
             column = owed = 0;
             continue;
         }
-        size_t width = grid->widths[column++], padding = width - cell->width;
-        owed += (width ? GAP : 0) + (cell->style & CELL_RIGHT ? padding : 0);
-        if (*cell->text) {
-            const char *start = colour ? colour_of(cell->style) : "";
-            fprintf(stream, "%*s%s%s%s", (int)owed, "", start, cell->text, *start ? "\033[m" : "");
+        size_t width = grid->widths[column++], padding = width - text_width(text);
+        owed += (width ? GAP : 0) + (style & CELL_RIGHT ? padding : 0);
+        if (*text) {
+            const char *start = colour ? colour_of(style) : "";
+            fprintf(stream, "%*s%s%s%s", (int)owed, "", start, text, *start ? "\033[m" : "");
             owed = 0;
         }
-        owed += cell->style & CELL_RIGHT ? 0 : padding;
-        free(cell->text);
+        owed += style & CELL_RIGHT ? 0 : padding;
     }
-    grid->cell_count = 0;
+    grid->cell_count = grid->used = 0;
 }
 
 void grid_free(struct grid *grid)

@@ -14,11 +14,10 @@ enum cell_style {
     CELL_WARNING = 1 << 3,
 };
 
-struct cell;
-
 /* Zero is an empty grid. */
 struct grid {
-    struct cell *cells;
+    char *cells;
+    size_t used, room; /* in bytes */
     size_t cell_count;
     size_t column; /* of the next cell */
     size_t *widths;

@@ -1,5 +1,6 @@
 #include "common/json.h"
 
+#include "base/compiler.h"
 #include "common/fail.h"
 #include "common/text.h"
 
@@ -15,10 +16,8 @@ json_object *json_text(const char *text)
 {
     if (!text)
         return NULL;
-    char *valid = text_as_utf8(text);
-    json_object *string = must_have(json_object_new_string(valid));
-    free(valid);
-    return string;
+    HWC_AUTO_FREE char *mended = text_is_plain(text) ? NULL : text_as_utf8(text);
+    return must_have(json_object_new_string(mended ? mended : text));
 }
 
 json_object *json_flag(bool flag)
@@ -33,6 +32,9 @@ json_object *json_count(uint64_t count, bool known)
 
 json_object *json_real(double value, bool known)
 {
+    /* Most are a coverage or scale of 1, and printf is slow with doubles. */
+    if (known && value == 1)
+        return must_have(json_object_new_double_s(1, "1.0"));
     return known && __builtin_isfinite(value) ? must_have(json_object_new_double(value)) : NULL;
 }
 
@@ -62,10 +64,23 @@ json_object *json_append_object(json_object *array)
     return object;
 }
 
+static const char *text_of(json_object *object)
+{
+    return must_have(
+        (void *)json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE));
+}
+
+void json_keep_text(json_object *object, bool keep)
+{
+    json_object_set_serializer(object, NULL, NULL, NULL);
+    if (keep)
+        json_object_set_serializer(object, json_object_userdata_to_json_string,
+                                   must_have(strdup(text_of(object))), json_object_free_userdata);
+}
+
 static void print_all_but(json_object *object, size_t left_off, FILE *stream)
 {
-    const char *text =
-        must_have((void *)json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE));
+    const char *text = text_of(object);
     fwrite(text, 1, strlen(text) - left_off, stream);
     json_object_put(object);
 }
@@ -80,6 +95,18 @@ void json_print_element(json_object *element, bool is_first, FILE *stream)
 {
     fputs(is_first ? "" : ",", stream);
     print_all_but(element, 0, stream);
+}
+
+void json_print_element_until_array(json_object *element, bool is_first, const char *key,
+                                    FILE *stream)
+{
+    fputs(is_first ? "" : ",", stream);
+    json_print_until_array(element, key, stream);
+}
+
+void json_print_rest_of_element(FILE *stream)
+{
+    fputs("]}", stream);
 }
 
 void json_print_next_array(const char *key, FILE *stream)

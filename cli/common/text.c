@@ -5,7 +5,6 @@
 #include "os/files.h"
 
 #include <locale.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,8 +46,17 @@ static struct character next_character(const char *text)
     return character;
 }
 
+bool text_is_plain(const char *text)
+{
+    while (*text >= ' ' && *text <= '~')
+        text++;
+    return !*text;
+}
+
 static char *cleaned(const char *text, bool for_terminal)
 {
+    if (text_is_plain(text))
+        return must_have(strdup(text));
     char *result = allocate(strlen(text) + 1, sizeof "\\xNN" - 1), *end = result;
     while (*text) {
         struct character character = next_character(text);
@@ -84,6 +92,15 @@ size_t text_width(const char *text)
         text += character.bytes ? character.bytes : 1;
     }
     return width;
+}
+
+int text_cut_length(const char *text, int most)
+{
+    enum { LONGEST_CHARACTER = 4 };
+    int length = (int)strnlen(text, (size_t)most);
+    for (int i = 1; i < LONGEST_CHARACTER && length > 0 && (text[length] & 0xc0) == 0x80; i++)
+        length--;
+    return length;
 }
 
 char *text_as_command_line(char *const *words)

@@ -1,20 +1,32 @@
 #include "common/units.h"
 
-#include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
+/* Not by printf, which would take most of the time of a large report. */
+static struct readable in_digits(uint64_t count, bool grouped)
+{
+    char text[32], *end = text + sizeof text, *start = end;
+    *--start = '\0';
+    for (unsigned digits = 0; count || !digits; count /= 10, digits++) {
+        if (grouped && digits && digits % 3 == 0)
+            *--start = ',';
+        *--start = (char)('0' + count % 10);
+    }
+    struct readable result;
+    memcpy(result.text, start, (size_t)(end - start));
+    return result;
+}
+
+struct readable readable_digits(uint64_t count)
+{
+    return in_digits(count, false);
+}
+
 struct readable readable_count(uint64_t count)
 {
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    struct readable result = {0};
-    for (int i = 0, at = 0; i < length; i++) {
-        if (i && (length - i) % 3 == 0)
-            result.text[at++] = ',';
-        result.text[at++] = digits[i];
-    }
-    return result;
+    return in_digits(count, true);
 }
 
 /* Four digits, in the largest unit that leaves a whole part. The first unit has no fractions. */

@@ -8,6 +8,7 @@ struct readable {
     char text[64];
 };
 
+struct readable readable_digits(uint64_t count); /* 8000000005 */
 struct readable readable_count(uint64_t count);  /* 8,000,000,005 */
 struct readable readable_time(uint64_t ns);      /* 12.34 ms */
 struct readable readable_size(uint64_t bytes);   /* 1.5 MiB */

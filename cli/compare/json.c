@@ -1,5 +1,5 @@
 /* A comparison as JSON: docs/compare.md. */
-#include "common/json.h"
+#include "stat/json.h"
 #include "compare/formats.h"
 
 static void add_change(json_object *object, const struct measure *measure,

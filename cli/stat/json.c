@@ -14,13 +14,18 @@ void json_add_spread(json_object *object, const struct spread *spread, bool know
     json_set(object, "stddev", json_real(spread->stddev, known));
 }
 
+static void set_count(json_object *event, hwcount_value value)
+{
+    json_set(event, "count", json_count(value.count, hwcount_has_count(value.status)));
+    json_set(event, "status", json_text(hwcount_status_name(value.status)));
+    json_set(event, "coverage", json_real(value.coverage, true));
+}
+
 json_object *json_add_event(json_object *events, const struct label *label, hwcount_value value)
 {
     json_object *event = json_append_object(events);
     json_set(event, "name", json_text(label->name));
-    json_set(event, "count", json_count(value.count, hwcount_has_count(value.status)));
-    json_set(event, "status", json_text(hwcount_status_name(value.status)));
-    json_set(event, "coverage", json_real(value.coverage, true));
+    set_count(event, value);
     json_set(event, "mode", json_text(label->mode));
     json_set(event, "reason", json_text(value.reason));
     if (label->machine_wide)
@@ -63,42 +68,69 @@ static void add_counts(json_object *object, const struct report *report,
     json_add_metrics(object, report->labels, values, report->measurement->counted_ns);
 }
 
-static void add_threads(json_object *root, const struct report *report)
+/* A report ends in arrays that may be of any length, so they are printed element by element. */
+struct tail {
+    FILE *stream;
+    json_object *head; /* all that comes before them, until it is printed */
+    size_t length;     /* of the array in hand, so far */
+};
+
+static void begin_array(struct tail *tail, const char *key)
 {
-    const struct measurement *measurement = report->measurement;
-    json_object *threads = json_set_array(root, "threads");
-    for (size_t i = 0; i < measurement->thread_count; i++) {
-        const struct thread_counts *counts = &measurement->threads[i];
-        json_object *thread = json_append_object(threads);
-        json_set(thread, "tid", json_count((uint64_t)counts->id, true));
-        json_set(thread, "name", json_text(counts->name));
+    if (tail->head)
+        json_print_until_array(tail->head, key, tail->stream);
+    else
+        json_print_next_array(key, tail->stream);
+    *tail = (struct tail){tail->stream};
+}
+
+static void print_element(struct tail *tail, json_object *element)
+{
+    json_print_element(element, tail->length++ == 0, tail->stream);
+}
+
+static json_object *thread_object(pid_t id, const char *name)
+{
+    json_object *thread = json_new_object();
+    json_set(thread, "tid", json_count((uint64_t)id, true));
+    json_set(thread, "name", json_text(name));
+    return thread;
+}
+
+static void print_threads(struct tail *tail, const struct report *report)
+{
+    begin_array(tail, "threads");
+    for (size_t i = 0; i < report->measurement->thread_count; i++) {
+        const struct thread_counts *counts = &report->measurement->threads[i];
+        json_object *thread = thread_object(counts->id, counts->name);
         add_counts(thread, report, counts->values);
+        print_element(tail, thread);
     }
 }
 
-static void add_parts(json_object *root, const struct report *report)
+static void print_parts(struct tail *tail, const struct report *report)
 {
     static const char *const keys[] = {[PART_CGROUP] = "cgroups",
                                        [PART_SOCKET] = "sockets",
                                        [PART_CORE] = "cores",
                                        [PART_CPU] = "cpus"};
     const struct measurement *measurement = report->measurement;
-    json_object *parts = NULL;
     for (size_t i = 0; i < measurement->part_count; i++) {
         const struct part *part = &measurement->parts[i];
         if (i == 0 || part->kind != part[-1].kind)
-            parts = json_set_array(root, keys[part->kind]);
-        json_object *object = json_append_object(parts);
+            begin_array(tail, keys[part->kind]);
+        json_object *object = json_new_object();
         if (part->cgroup)
             json_set(object, "cgroup", json_text(part->cgroup));
         for (enum part_kind kind = part->kind; kind >= PART_SOCKET; kind--)
             json_set(object, part_kind_name(kind),
                      json_count((uint64_t)part_number(part, kind), true));
         add_counts(object, report, part->values);
+        print_element(tail, object);
     }
 }
 
-static void add_figures(json_object *object, const hwcount_figures *figures)
+static void set_figures(json_object *object, const hwcount_figures *figures)
 {
     bool has_count = hwcount_has_count(figures->total.status);
     json_set(object, "self", json_count(figures->self, has_count));
@@ -110,7 +142,39 @@ static void add_figures(json_object *object, const hwcount_figures *figures)
     json_set(object, "near_cost", json_flag(figures->near_cost));
 }
 
-static void add_region_counts(json_object *object, const struct region_view *view,
+/* Building objects takes longer than printing them, so all regions share one for each event. */
+struct region_events {
+    const struct region_view *view;
+    json_object *array;
+    const hwcount_figures *shown; /* what it holds; NULL at first */
+};
+
+static bool lack_counts_alike(hwcount_value a, hwcount_value b)
+{
+    return !hwcount_has_count(a.status) && a.status == b.status && a.reason == b.reason &&
+           a.coverage == b.coverage;
+}
+
+static void show_events(struct region_events *events, const hwcount_figures *figures)
+{
+    const struct labels *labels = &events->view->labels;
+    for (size_t i = 0; i < labels->length; i++) {
+        hwcount_value value = figures[i].total;
+        if (events->shown && lack_counts_alike(value, events->shown[i].total))
+            continue;
+        json_object *event = events->shown
+                                 ? json_object_array_get_idx(events->array, i)
+                                 : json_add_event(events->array, &labels->items[i], value);
+        set_count(event, value);
+        json_set(event, "reason", json_text(value.reason));
+        set_figures(event, &figures[i]);
+        json_keep_text(event, !hwcount_has_count(value.status));
+    }
+    events->shown = figures;
+}
+
+/* The object must be printed before the next call. */
+static void add_region_counts(json_object *object, struct region_events *events,
                               const hwcount_region *region)
 {
     json_set(object, "calls", json_count(region->calls, true));
@@ -119,67 +183,81 @@ static void add_region_counts(json_object *object, const struct region_view *vie
     json_set(object, "wall_ns", wall);
     json_set(wall, "count",
              json_count(region->wall.total.count, hwcount_has_count(region->wall.total.status)));
-    add_figures(wall, &region->wall);
+    set_figures(wall, &region->wall);
 
-    json_object *events = json_set_array(object, "events");
-    for (size_t i = 0; i < view->labels.length; i++)
-        add_figures(json_add_event(events, &view->labels.items[i], region->events[i].total),
-                    &region->events[i]);
-    json_add_metrics(object, &view->labels, region_values(view, region), region->wall.total.count);
+    show_events(events, region->events);
+    json_set(object, "events", json_object_get(events->array));
+    json_add_metrics(object, &events->view->labels, region_values(events->view, region),
+                     region->wall.total.count);
 }
 
-static json_object *region_object(const struct region_view *view, const hwcount_region *region)
+static void print_region(struct tail *tail, struct region_events *events,
+                         const hwcount_region *region)
 {
     json_object *object = json_new_object(), *path = json_set_array(object, "path");
     for (const hwcount_region *step = region; step; step = step->parent)
         if (json_object_array_put_idx(path, step->depth, json_text(step->name)) != 0)
             must_have(NULL);
-    add_region_counts(object, view, region);
-    if (!region->threads)
-        return object;
-
-    json_set(object, "imbalance", json_real(region_imbalance(region), region->calls));
-    json_object *threads = json_set_array(object, "threads");
-    for (const hwcount_region *part = region->threads; part; part = part->next) {
-        json_object *thread = json_append_object(threads);
-        json_set(thread, "tid", json_count((uint64_t)part->thread_id, true));
-        json_set(thread, "name", json_text(part->thread_name));
-        add_region_counts(thread, view, part);
+    add_region_counts(object, events, region);
+    if (!region->threads) {
+        print_element(tail, object);
+        return;
     }
-    return object;
+    json_set(object, "imbalance", json_real(region_imbalance(region), region->calls));
+    json_print_element_until_array(object, tail->length++ == 0, "threads", tail->stream);
+    for (const hwcount_region *part = region->threads; part; part = part->next) {
+        json_object *thread = thread_object(part->thread_id, part->thread_name);
+        add_region_counts(thread, events, part);
+        json_print_element(thread, part == region->threads, tail->stream);
+    }
+    json_print_rest_of_element(tail->stream);
 }
 
-static void add_region_cost(json_object *costs, const hwcount_region_event *event)
+static void print_region_cost(struct tail *tail, const hwcount_region_event *event)
 {
-    json_object *cost = json_append_object(costs);
+    json_object *cost = json_new_object();
     json_set(cost, "name", json_text(event->name));
     json_set(cost, "own", json_count(event->own_cost, true));
     json_set(cost, "pair", json_count(event->pair_cost, true));
     json_set(cost, "corrected", json_flag(event->corrected));
+    print_element(tail, cost);
 }
 
-static void add_about_regions(json_object *root, const struct region_view *view)
+static json_object *problem_object(const hwcount_region_problem *found)
 {
-    if (view->first) {
-        json_object *costs = json_set_array(root, "region_costs");
-        add_region_cost(costs, &view->report->wall);
-        for (size_t i = 0; i < view->labels.length; i++)
-            if (view->first->events[i].total.status != HWCOUNT_UNAVAILABLE)
-                add_region_cost(costs, &view->report->events[i]);
-    }
-    json_add_region_problems(root, view->problems);
+    json_object *problem = json_new_object();
+    json_set(problem, "kind", json_text(found->kind));
+    json_set(problem, "name", json_text(found->name));
+    json_set(problem, "count", json_count(found->count, true));
+    json_set(problem, "message", json_text(found->message));
+    return problem;
 }
 
 void json_add_region_problems(json_object *root, const hwcount_region_problem *first)
 {
     json_object *problems = first ? json_set_array(root, "region_problems") : NULL;
-    for (const hwcount_region_problem *found = first; found; found = found->next) {
-        json_object *problem = json_append_object(problems);
-        json_set(problem, "kind", json_text(found->kind));
-        json_set(problem, "name", json_text(found->name));
-        json_set(problem, "count", json_count(found->count, true));
-        json_set(problem, "message", json_text(found->message));
+    for (const hwcount_region_problem *found = first; found; found = found->next)
+        json_append(problems, problem_object(found));
+}
+
+static void print_regions(struct tail *tail, const struct region_view *view)
+{
+    if (view->first) {
+        begin_array(tail, "region_costs");
+        print_region_cost(tail, &view->report->wall);
+        for (size_t i = 0; i < view->labels.length; i++)
+            if (view->first->events[i].total.status != HWCOUNT_UNAVAILABLE)
+                print_region_cost(tail, &view->report->events[i]);
     }
+    if (view->problems)
+        begin_array(tail, "region_problems");
+    for (const hwcount_region_problem *found = view->problems; found; found = found->next)
+        print_element(tail, problem_object(found));
+    begin_array(tail, "regions");
+    struct region_events events = {view, must_have(json_object_new_array())};
+    for (const hwcount_region *region = view->first; region; region = region->next)
+        print_region(tail, &events, region);
+    json_object_put(events.array);
 }
 
 static void add_subject(json_object *root, const struct request *request)
@@ -260,14 +338,12 @@ static void print_json(struct printer *printer, FILE *stream, const struct repor
                             hwcount_has_count(measurement->values[i].status));
     }
     json_add_metrics(root, report->labels, measurement->values, measurement->counted_ns);
+
+    struct tail tail = {stream, root};
     if (report->request->per_thread)
-        add_threads(root, report);
-    add_parts(root, report);
-    const struct region_view *view = &report->regions;
-    add_about_regions(root, view);
-    json_print_until_array(root, "regions", stream);
-    for (const hwcount_region *region = view->first; region; region = region->next)
-        json_print_element(region_object(view, region), region == view->first, stream);
+        print_threads(&tail, report);
+    print_parts(&tail, report);
+    print_regions(&tail, &report->regions);
     json_print_rest(stream);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "stat/cells.h"
+#include "stat/region_table.h"
 #include "stat/regions.h"
 
 static size_t find_totals(struct ratio ratios[MAX_RATIOS], const struct report *report)
@@ -69,8 +70,8 @@ static void add_region_flaws(struct grid *notes, const struct region_view *view)
             if (!*ratios[i].flaw || noted[i])
                 continue;
             noted[i] = true;
-            grid_cell(notes, CELL_LEFT, "No value of %s in \"%.60s\": %s", ratios[i].name,
-                      region->name, ratios[i].reason);
+            grid_cell(notes, CELL_LEFT, "No value of %s in \"%.*s\": %s", ratios[i].name,
+                      text_cut_length(region->name, LONGEST_NAME), region->name, ratios[i].reason);
             grid_end_row(notes);
         }
     }

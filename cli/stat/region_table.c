@@ -1,13 +1,11 @@
 #include "stat/region_table.h"
 
+#include "common/text.h"
 #include "stat/cells.h"
 #include "stat/regions.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Beyond these, one region would push all the figures off the screen. */
-enum { DEEPEST_INDENT = 12, LONGEST_NAME = 60 };
 
 /* Default events that this machine lacks have their note under the totals. */
 static bool is_shown(const struct report *report, size_t event)
@@ -76,12 +74,13 @@ static int indent_of(size_t depth)
 
 void region_name_cell(struct grid *grid, const char *name, size_t depth)
 {
-    const char *more = strnlen(name, LONGEST_NAME + 1) > LONGEST_NAME ? "..." : "";
+    int length = text_cut_length(name, LONGEST_NAME);
+    const char *more = name[length] ? "..." : "";
     if (depth > DEEPEST_INDENT)
-        grid_cell(grid, CELL_LEFT, "%*s(%zu) %.*s%s", indent_of(depth), "", depth, LONGEST_NAME,
-                  name, more);
+        grid_cell(grid, CELL_LEFT, "%*s(%zu) %.*s%s", indent_of(depth), "", depth, length, name,
+                  more);
     else
-        grid_cell(grid, CELL_LEFT, "%*s%.*s%s", indent_of(depth), "", LONGEST_NAME, name, more);
+        grid_cell(grid, CELL_LEFT, "%*s%.*s%s", indent_of(depth), "", length, name, more);
 }
 
 static void add_region(const struct tree *tree, const hwcount_region *region)
@@ -172,8 +171,9 @@ void add_region_problems(struct grid *notes, const hwcount_region_problem *first
     for (const hwcount_region_problem *problem = first; problem; problem = problem->next) {
         const char *quote = *problem->name ? "\"" : "";
         grid_cell(notes, CELL_WARNING, "Regions: %s (%s%.*s%s%s%s %s).", problem->message, quote,
-                  LONGEST_NAME, problem->name, quote, *quote ? ", " : "",
-                  readable_count(problem->count).text, problem->count == 1 ? "time" : "times");
+                  text_cut_length(problem->name, LONGEST_NAME), problem->name, quote,
+                  *quote ? ", " : "", readable_count(problem->count).text,
+                  problem->count == 1 ? "time" : "times");
         grid_end_row(notes);
     }
 }

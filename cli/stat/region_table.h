@@ -3,6 +3,9 @@
 
 #include "stat/report.h"
 
+/* Beyond these, one region would push all the figures off the screen. */
+enum { DEEPEST_INDENT = 12, LONGEST_NAME = 60 };
+
 void add_region_tree(struct grid *grid, const struct report *report);
 void add_region_notes(struct grid *notes, const struct report *report);
 

@@ -12,8 +12,8 @@ void region_source_open(struct region_source *source, const struct request *requ
     *source = (struct region_source){.metric_plan = request->metric_plan};
     if (!request_counts_command(request))
         return;
-    /* That keeps the memory of every thread that ever ran. */
-    bool by_thread = request->per_thread && !request->accumulates;
+    /* That keeps the memory of every thread that ever ran, and Prometheus has no use for it. */
+    bool by_thread = request->per_thread && request->format != &prometheus_format;
     hwcount_options options = {sizeof options, HWCOUNT_COMMAND,
                                .flags = by_thread ? HWCOUNT_PER_THREAD : 0};
     /* A bad list of events is reported when the counters open. */

@@ -82,9 +82,6 @@ struct region_view {
     hwcount_value *values; /* room for one region's */
 };
 
-struct json_object;
-void json_add_spread(struct json_object *object, const struct spread *spread, bool known);
-
 struct report {
     const struct request *request;
     const struct labels *labels;

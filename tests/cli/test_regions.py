@@ -76,6 +76,19 @@ class Regions(Case):
         self.assertBetween(region["imbalance"], 1.3, 2)
         self.assertRegex(hwcount("stat", "--per-thread", *marked(steps)).stderr, r"\| slow \d+ +1 ")
 
+    @unittest.skipIf(SANITIZED, "a sanitizer needs descriptors of its own")
+    def test_regions_with_and_without_counts_in_turn(self):
+        script = 'for step in a:99 b:4 c:4 d:99; do (ulimit -n ${step#*:}; name=${step%:*}; '
+        script += 'exec "$0" begin $name touch 499 end $name); done'
+        regions = by_path(self.stat("-e", "faults", "sh", "-c", script, MARKED))
+        for name in "ad":
+            self.assertFaults(regions[name], 500)
+            self.assertIsNone(regions[name]["events"][0]["reason"])
+        for name in "bc":
+            [event] = regions[name]["events"]
+            self.assertEqual((event["count"], event["max"]), (None, None))
+            self.assertIn("ulimit", event["reason"])
+
     def test_intervals_of_a_running_service(self):
         steps = marked("begin serve loop 100000 begin request sleep 1 end request")
         stat = self.start([HWCOUNT, "stat", "--json", "-I30", *steps])
@@ -104,6 +117,12 @@ class Regions(Case):
         table = hwcount("stat", *program).stderr
         self.assertNotIn("\x1b", table)
         self.assertIn('an end matched no open region, and was ignored ("oops", 1 time)', table)
+
+    def test_a_long_name_is_cut_between_characters(self):
+        name = "a" + "\u20ac" * 30
+        table = hwcount("stat", "-e", "faults", MARKED, "begin", name).stderr
+        self.assertIn(name[:20] + "...", table)
+        self.assertIn(f'("{name[:20]}", 1 time)', table)
 
     def test_a_stale_or_false_address_is_ignored(self):
         victim = self.folder / "victim"
