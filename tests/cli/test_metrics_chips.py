@@ -7,7 +7,7 @@ import os
 import platform
 import unittest
 
-from support import BUILD, Case, by_name, hwcount, needs_counting, strict_json
+from support import BUILD, PARANOID, Case, by_name, hwcount, needs_counting, strict_json
 
 PLAYED = str(BUILD / "tests/metrics/played-hwcount")
 DEVICES = "sys/bus/event_source/devices"
@@ -113,6 +113,21 @@ class Intel(ChipCase):
         self.assertParts(self.play("topdown", rates), [0.4, 0.25, 0.05, 0.3], "Front-end bound")
         metrics = self.play("flops,dtlb_miss_ratio,l1d_miss_ratio,llc_miss_ratio", rates, counters=16)
         self.assertValues(metrics, flops_per_cycle=1.29, dtlb_miss_ratio=0.05, l1d_miss_ratio=0.1, llc_miss_ratio=0.25)
+
+    @unittest.skipIf(PARANOID > 0 and os.geteuid(), "this user may not count whole CPUs")
+    def test_granite_rapids_moves_memory_on_both_halves_of_each_channel(self):
+        self.write("sys/devices/system/cpu/online", 0)
+        rates = {}
+        for box in 20, 21:
+            for file, text in {"type": box, "cpumask": 0, "format/event": "config:0-7",
+                               "format/umask": "config:8-15"}.items():
+                self.write(f"{DEVICES}/uncore_imc_{box - 20}/{file}", text)
+            rates.update(codes(box, {0xCF05: 1, 0xCF06: 2, 0xF005: 4, 0xF006: 8}))
+        for model in 0xAD, 0xAF:
+            self.intel(model)
+            metrics = self.play("memory", rates)
+            lines = 2 * 12e6 / self.report["elapsed_ns"]
+            self.assertValues(metrics, memory_read_bandwidth=64 * 3 * lines, memory_write_bandwidth=64 * 12 * lines)
 
     def test_flops_take_turns_where_the_sum_does_not_fit(self):
         self.intel(0x55)
