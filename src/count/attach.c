@@ -91,11 +91,20 @@ static int add_counter(const struct attachment *to, struct hwc_reader *reader,
     return hwc_reader_add(reader, attr, to->thread, to->cpu ? to->cpu->info.id : HWC_ANY_CPU);
 }
 
+/* Before Linux 6.2, a cgroup's hardware and software events leave the CPU one kind after the other,
+ * and their one clock runs until both have. The kind that came last leaves first, and seems to have
+ * lost that time. Members come when they are opened, but a leader only when it is enabled. So a
+ * lone hardware event gets a companion, and the loss is always the software events'. */
+static bool wants_companion(const hwcount_set *set)
+{
+    return set->options.target == HWCOUNT_CGROUP && set->turn_count && !hwc_set_takes_turns(set);
+}
+
 /* For the whole set, at most. */
 static size_t descriptors_needed(const struct attachment *to)
 {
     const hwcount_set *set = to->set;
-    size_t each = to->cpu ? HWC_SENTINEL_LENGTH : 0;
+    size_t each = to->cpu ? HWC_SENTINEL_LENGTH + (size_t)wants_companion(set) : 0;
     for (size_t i = 0; i < set->events.length; i++)
         if (is_for_sites(&set->events.items[i]))
             each += to->cpu ? 1 : set->events.items[i].encoding_count;
@@ -196,6 +205,8 @@ static hwcount_error *attach_group(const struct attachment *to, uint32_t turn, u
             error = add_other_parts(to, &reader, group.events[i], encoding, attr);
     }
     hwc_reader_close(&guard, true);
+    if (reader.length == 1 && wants_companion(to->set))
+        add_counter(to, &reader, nothing);
     if (direct && reader.length && !error)
         hwc_direct_adopt(&reader);
     return keep(to->set, &reader, error);

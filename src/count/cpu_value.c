@@ -68,23 +68,22 @@ bool hwcount_cpus_changed(const hwcount_snapshot *snapshot)
 }
 
 static hwcount_value of_place(const hwcount_snapshot *before, const hwcount_snapshot *after,
-                              struct hwc_place place)
+                              size_t event, struct hwc_place place)
 {
-    const struct hwc_reader *reader = &after->set->readers[place.reader];
+    const hwcount_set *set = after->set;
+    const struct hwc_reader *reader = &set->readers[place.reader];
     if (reader->polled)
         return hwc_polled_value(reader->polled, hwc_reading_of(reader, before),
                                 hwc_reading_of(reader, after));
     hwcount_value value = hwc_value_difference(before, after, place);
     if (value.status != HWCOUNT_COUNTED)
         return value;
-    /* Older kernels run a cgroup's clock through part of each switch with the counters off. That
-     * looks like a lost turn, but no work was missed. */
-    bool is_scaled = after->set->options.target != HWCOUNT_CGROUP || after->set->turn_count > 1;
-    value = hwc_value_judge(value, is_scaled);
-    if (!is_scaled && value.reason)
-        value.reason = "it was off the counters in the cgroup's context switches, or for other "
-                       "events, and is not scaled up";
-    return value;
+    if (set->options.target != HWCOUNT_CGROUP)
+        return hwc_value_judge(value, true);
+    /* What needs no counter loses no time, whatever the cgroup's clock says: attach.c. */
+    if (set->events.items[event].kind != HWC_EVENT_CORE)
+        value.running_ns = value.enabled_ns;
+    return hwc_set_takes_turns(set) ? hwc_value_judge(value, true) : hwc_value_judge_cgroup(value);
 }
 
 static hwcount_value of_cpu(const hwcount_snapshot *before, const hwcount_snapshot *after,
@@ -96,7 +95,7 @@ static hwcount_value of_cpu(const hwcount_snapshot *before, const hwcount_snapsh
 
     const struct hwc_place *place = tally->place_count ? hwc_first_place_from(tally, cpu) : NULL;
     hwcount_value value = place && place < tally->places + tally->place_count && place->site == cpu
-                              ? of_place(before, after, *place)
+                              ? of_place(before, after, event, *place)
                               : hwc_not_scheduled("only some core types count it");
     /* The sentinel needs no counter, so it knows how long the target ran there. */
     if (value.status == HWCOUNT_NOT_SCHEDULED && !value.enabled_ns) {
@@ -132,7 +131,7 @@ static hwcount_value over_boxes(const hwcount_snapshot *before, const hwcount_sn
     size_t boxes = 0;
     for (size_t i = 0; i < tally->place_count; i++) {
         if (socket == ALL_SOCKETS || tally->places[i].site == (uint32_t)socket) {
-            sum = hwcount_add(sum, of_place(before, after, tally->places[i]));
+            sum = hwcount_add(sum, of_place(before, after, event, tally->places[i]));
             boxes++;
         }
     }

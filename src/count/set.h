@@ -98,9 +98,14 @@ static inline struct hwc_reading *hwc_reading_of(const struct hwc_reader *reader
     return (struct hwc_reading *)(snapshot->words + reader->offset);
 }
 
+static inline bool hwc_set_takes_turns(const hwcount_set *set)
+{
+    return set->turn_count > 1 && !set->options.turn;
+}
+
 static inline bool hwc_set_is_pinned(const hwcount_set *set)
 {
-    return set->options.flags & HWCOUNT_PINNED && (set->turn_count <= 1 || set->options.turn);
+    return set->options.flags & HWCOUNT_PINNED && !hwc_set_takes_turns(set);
 }
 
 static inline bool hwc_set_follows_tasks(const hwcount_set *set)

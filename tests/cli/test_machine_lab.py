@@ -2,6 +2,7 @@
 
 import unittest
 
+from exposition import Samples
 from support import Case, by_name, counts, in_lab, strict_json
 
 SCRIPT = """
@@ -12,6 +13,14 @@ mkdir -p a/b idle
 hwcount stat -G a true 2>/out/uncontrolled
 echo +pids >cgroup.subtree_control
 report nested -G a,/a/b,$PWD/idle -e faults,instructions sh -c "$(inside a/b)"
+naps="echo 0 >a/b/cgroup.procs; exec $subject nap 20"
+report lone -G a/b -e instructions,faults sh -c "$naps"
+report pair -G a/b -e instructions,cycles,faults sh -c "$naps"
+four=$(seq 4 | sed "s|.*|instructions/name=i&/u|" | paste -s -d,)
+spin="echo 0 >a/b/cgroup.procs; exec $subject spin 30000000"
+report alone -G a/b -e $four sh -c "$spin"
+report crowded -G a,a/b -e $four sh -c "$spin"
+report turns -G a/b -e $four,$four sh -c "$spin"
 (sleep 1; rmdir idle) & report removed -G idle -e faults
 wait
 mkdir /tmp/v1 && rmdir a/b a && sleep 1 && mount -t cgroup -o perf_event none /tmp/v1 && mkdir /tmp/v1/c
@@ -20,6 +29,10 @@ report first -G c -e faults sh -c "$(inside /tmp/v1/c)"
 cpu=/sys/devices/system/cpu/cpu1/online
 report hotplug -a --per-cpu -I 500 -e cpu-clock,cycles,instructions \\
     sh -c "sleep 0.7; echo 0 >$cpu; sleep 1.5; echo 1 >$cpu; sleep 1.6"
+inside_c() { taskset $1 sh -c "echo 0 >/tmp/v1/c/cgroup.procs; exec $subject touch 3000"; }
+hwcount stat -G /c -C 0,1 -I 100 --prometheus -o /out/followed -e faults & stat=$!
+sleep 0.3; echo 0 >$cpu; sleep 0.3; inside_c 1; sleep 0.3
+echo 1 >$cpu; sleep 0.5; inside_c 2; sleep 0.3; kill $stat; wait
 su nobody -c "hwcount stat -a true 2>/out/denied"
 
 # Two memory controllers, which are really the cycle counter.
@@ -50,6 +63,23 @@ class Lab(Case):
         self.assertBetween(inner[0], 3000, 3500)
         self.assertEqual((outer[0], counts(report), idle), (inner[0], outer, [0, 0]))
         self.assertBetween(counts(self.report("first"))[0], 3000, 3500)
+
+    def test_a_cgroups_switches_are_not_taken_for_lost_time(self):
+        for name in "lone", "pair":
+            self.assertEqual({event["status"] for event in self.report(name)["events"]}, {"counted"}, name)
+
+    def test_a_cgroup_is_scaled_only_for_its_own_turns(self):
+        exact = counts(self.report("alone"))[0]
+        crowded = [cgroup["events"][0] for cgroup in self.report("crowded")["cgroups"]]
+        for event in crowded:
+            self.assertIn("not scaled up", event["reason"])
+        self.assertAlmostEqual(sum(event["count"] for event in crowded) / exact, 1, delta=0.1)
+        for event in self.report("turns")["events"]:
+            self.assertEqual(event["status"], "estimated")
+            self.assertAlmostEqual(event["count"] / exact, 1, delta=0.1)
+
+    def test_a_followed_cgroup_outlasts_a_cpu_that_was_named(self):
+        self.assertBetween(Samples(self.files["followed"]).one("cgroup_events_total"), 6000, 7000)
 
     def test_counting_ends_with_the_cgroup(self):
         self.assertBetween(self.report("removed")["elapsed_ns"], 0.5e9, 2e9)

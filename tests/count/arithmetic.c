@@ -1,4 +1,5 @@
 #include "base/arithmetic.h"
+#include "count/value.h"
 #include "support/counting.h"
 
 TEST(scaling_survives_products_beyond_64_bits)
@@ -66,6 +67,15 @@ TEST(sums_have_the_status_that_they_deserve)
     assert_int_equal(hwcount_sum(whole, (hwcount_value){0}).status, HWCOUNT_UNAVAILABLE);
 }
 
+TEST(a_sum_does_not_scale_what_was_left_unscaled)
+{
+    hwcount_value half = hwc_value_judge_cgroup(part(HWCOUNT_COUNTED, 100, 10, 20));
+    hwcount_value sum = hwcount_sum(part(HWCOUNT_COUNTED, 300, 30, 30), half);
+    assert_int_equal(sum.status, HWCOUNT_ESTIMATED);
+    assert_int_equal(sum.count, 400);
+    assert_ptr_equal(sum.reason, half.reason);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -73,6 +83,7 @@ int main(void)
         cmocka_unit_test(scaling_gives_the_nearest_integer),
         cmocka_unit_test(a_narrow_counter_keeps_differences_across_zero),
         cmocka_unit_test(sums_have_the_status_that_they_deserve),
+        cmocka_unit_test(a_sum_does_not_scale_what_was_left_unscaled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
