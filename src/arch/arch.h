@@ -23,9 +23,9 @@
 #endif
 
 #ifdef __x86_64__
-enum { HWC_ARCH_HAS_TOP_DOWN = true };
+enum { HWC_ARCH_HAS_TOP_DOWN = true, HWC_ARCH_HAS_LOAD_LATENCY = true };
 #else
-enum { HWC_ARCH_HAS_TOP_DOWN = false };
+enum { HWC_ARCH_HAS_TOP_DOWN = false, HWC_ARCH_HAS_LOAD_LATENCY = false };
 #endif
 
 /* Intel packs its top-down events into one register. Linux numbers them as event 0 with a unit
@@ -38,6 +38,15 @@ static inline bool hwc_arch_is_packed(uint64_t config)
 static inline bool hwc_arch_leads_packed(uint64_t config)
 {
     return HWC_ARCH_HAS_TOP_DOWN && config == 0x0400;
+}
+
+/* Intel times loads only for precise samples. The codes are those of Nehalem, of later big cores
+ * and of small ones, and `config1` has the least latency. AMD has no use for that word. */
+static inline bool hwc_arch_is_load_latency(uint64_t config, uint64_t config1)
+{
+    uint16_t code = (uint16_t)config;
+    return HWC_ARCH_HAS_LOAD_LATENCY && config1 &&
+           (code == 0x100b || code == 0x01cd || code == 0x05d0);
 }
 
 /* x86's precise samples have the address of the event, but the stack of the later interrupt. */

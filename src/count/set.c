@@ -1,6 +1,7 @@
 /* The life of a set: open, start, stop, close. */
 #include "count/set.h"
 
+#include "arch/arch.h"
 #include "base/options.h"
 #include "count/attach.h"
 #include "count/attributes.h"
@@ -56,10 +57,22 @@ hwcount_error *hwc_set_make_tallies(hwcount_set *set)
     return NULL;
 }
 
+static bool is_only_for_samples(const struct hwc_event *event)
+{
+    for (size_t i = 0; event->kind == HWC_EVENT_CORE && i < event->encoding_count; i++)
+        if (hwc_arch_is_load_latency(event->encodings[i].config, event->encodings[i].config1))
+            return true;
+    return false;
+}
+
 static hwcount_error *find_mismatch(const struct hwc_event *event, hwcount_target target)
 {
     const char *problem = NULL;
-    if (!hwc_event_is_machine_wide(event))
+    if (is_only_for_samples(event))
+        problem =
+            "it works only while it is sampled precisely, and would read 0. Fix: count loads, "
+            "or give it to hwcount record with :p";
+    else if (!hwc_event_is_machine_wide(event))
         problem = target == HWCOUNT_UNCORE ? "it is not an uncore or energy event" : NULL;
     else if (target != HWCOUNT_CPUS && target != HWCOUNT_UNCORE)
         problem = "it belongs to whole sockets, and can't follow a thread, a process or a cgroup";

@@ -169,6 +169,10 @@ hwcount_error *hwc_explain_refusal(const struct hwc_refusal *refusal)
     case EINVAL:
     case EOPNOTSUPP:
         return hwc_error(HWC_CAUSE_UNSUPPORTED, errnum, "%s", why_unsupported(refusal));
+    case ENXIO:
+        return hwc_error(HWC_CAUSE_UNSUPPORTED, errnum,
+                         "it needs an extra register of the CPU that the kernel can't reach, as in "
+                         "many virtual machines. Fix: use another event, such as cache-misses");
     case ESRCH:
         return hwc_error(HWC_CAUSE_NO_TARGET, errnum, "there is no running thread or process %d",
                          refusal->thread);

@@ -2,6 +2,7 @@
  * table, which libpfm4 opens only if LIBPFM_ENCODE_INACTIVE was set when it was loaded. */
 #include "events/libpfm.h"
 
+#include "arch/arch.h"
 #include "events/implemented.h"
 #include "events/syntax.h"
 #include "os/optional.h"
@@ -116,11 +117,23 @@ static hwcount_error *check_modifiers(const struct perf_event_attr *attr, enum h
     return NULL;
 }
 
-static hwcount_error *add_encoding(struct hwc_pmus *pmus, struct hwc_pmu *pmu,
+/* libpfm4 leaves out the event number of TOPDOWN's parts, which turns one into another event. */
+static hwcount_error *check_slots(const char *name, uint64_t config)
+{
+    if (!hwc_arch_leads_packed(config & 0xffff) ||
+        !hwc_text_matches(hwc_text_of("*BAD_SPEC_SLOTS*"), name))
+        return NULL;
+    return hwc_error(HWC_CAUSE_UNSUPPORTED, EOPNOTSUPP,
+                     "libpfm4 gives it the code of all the slots. Fix: use another name for it, "
+                     "from hwcount list");
+}
+
+static hwcount_error *add_encoding(struct hwc_pmus *pmus, struct hwc_pmu *pmu, const char *name,
                                    const struct perf_event_attr *attr, struct hwc_event *event)
 {
     hwcount_error *error = check_modifiers(attr, pmu->kind, event);
-    if (error || (error = hwc_check_implemented(pmus, pmu, attr->config)))
+    if (error || (error = check_slots(name, attr->config)) ||
+        (error = hwc_check_implemented(pmus, pmu, attr->config)))
         return error;
     hwc_pmus_add_encoding(pmus, pmu, (uint64_t[]){attr->config, attr->config1, attr->config2},
                           event);
@@ -143,7 +156,7 @@ static hwcount_error *look_up_in_table(struct hwc_pmus *pmus, struct hwc_pmu *pm
                                              : encode_register(whole, pmu->data, &attr);
     if (result != PFM_SUCCESS)
         return is_unknown(result) ? NULL : refusal(result);
-    return add_encoding(pmus, pmu, &attr, event);
+    return add_encoding(pmus, pmu, whole, &attr, event);
 }
 
 static hwcount_error *look_up_for_stand_in(struct hwc_pmus *pmus, struct hwc_text name,
@@ -203,7 +216,7 @@ static hwcount_error *look_up_here(struct hwc_catalog *catalog, struct hwc_text 
     if (error)
         return error;
     return generic ? hwc_name_look_up(catalog, hwc_text_of(generic), event)
-                   : add_encoding(&catalog->pmus, pmu, &attr, event);
+                   : add_encoding(&catalog->pmus, pmu, whole, &attr, event);
 }
 
 hwcount_error *hwc_libpfm_look_up(struct hwc_catalog *catalog, struct hwc_text name,

@@ -98,6 +98,21 @@ TEST(an_uncore_that_is_not_here_has_its_names)
     assert_int_equal(config_on("nehalem-uncore", "UNC_QHL_REQUESTS:IOH_READS:c=1"), 0x1000120);
 }
 
+TEST(a_part_of_the_slots_is_never_all_of_them)
+{
+#ifndef __x86_64__
+    skip_because("libpfm4 has x86 tables only on x86");
+#endif
+    struct hwc_chip *chip;
+    struct hwc_event_list list;
+    assert_null(hwc_chip_load("sapphirerapids", &chip));
+    assert_null(hwc_events_parse_for(chip, "topdown:bad_spec_slots", &list));
+    assert_true(list.items[0].error || list.items[0].encodings[0].config == 0x04a4);
+    hwc_events_free(&list);
+    hwc_chip_free(chip);
+    assert_int_equal(config_on("icelake", "TOPDOWN:SLOTS"), 0x400);
+}
+
 int main(void)
 {
     const struct CMUnitTest forced[] = {
@@ -110,6 +125,7 @@ int main(void)
         cmocka_unit_test(the_real_cpus_tables_are_not_used_for_a_replayed_one),
         cmocka_unit_test(our_codes_agree_with_its_own),
         cmocka_unit_test(an_uncore_that_is_not_here_has_its_names),
+        cmocka_unit_test(a_part_of_the_slots_is_never_all_of_them),
     };
     if (getenv("LIBPFM_FORCE_PMU"))
         return cmocka_run_group_tests(forced, NULL, NULL);

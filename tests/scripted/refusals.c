@@ -23,6 +23,7 @@ TEST(each_errno_has_its_cause)
         {EINVAL, "unsupported", "cpu/event=CODE/"},
         {ENODEV, "unsupported", "this CPU"},
         {EOPNOTSUPP, "unsupported", "this CPU"},
+        {ENXIO, "unsupported", "extra register"},
         {EBUSY, "counter-taken", "stop that profiler"},
         {ENOSPC, "counter-taken", "in use"},
         {EACCES, "permission", "sudo"},
@@ -89,6 +90,18 @@ TEST(a_pmu_without_modes_counts_all_and_says_so)
     assert_refused("power/energy-pkg/", NULL, "unsupported", "can't follow a thread");
 }
 
+#ifdef __x86_64__
+TEST(load_latency_is_not_counted_as_0)
+{
+    script_begin("intel-icelake", (struct script){.counters = 4});
+    assert_refused("mem-loads", NULL, "unsupported", "sampled precisely");
+    assert_refused("cpu/event=0xd0,umask=5,ldlat=4/", NULL, "unsupported", "would read 0");
+    /* On Zen this is a plain event. */
+    struct meter meter = meter_open("r100b", NULL);
+    meter_close(&meter);
+}
+#endif
+
 int main(void)
 {
     need_events("task-clock");
@@ -97,6 +110,9 @@ int main(void)
         cmocka_unit_test(no_pmu_names_the_hypervisor_and_its_switch),
         cmocka_unit_test(a_refused_event_leaves_its_group_counting),
         cmocka_unit_test(a_pmu_without_modes_counts_all_and_says_so),
+#ifdef __x86_64__
+        cmocka_unit_test(load_latency_is_not_counted_as_0),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, script_end);
 }
