@@ -4,12 +4,13 @@
 #include "common/fail.h"
 #include "common/idle_set.h"
 #include "common/text.h"
+#include "count/attributes.h"
 
 /* Marks a metric whose inputs may be anywhere in the list. */
 #define NO_GROUP SIZE_MAX
 
 struct layout {
-    struct hwc_names list; /* the name of every event so far */
+    struct hwc_names list; /* the name of every event so far; "" for one that is no input */
     char *text;            /* the same, with braces */
 };
 
@@ -38,14 +39,51 @@ static char *joined(const struct hwc_names *names)
     return text;
 }
 
-static struct layout layout_of(const char *events)
+static bool count_alike(const struct hwc_event *a, const struct hwc_event *b)
+{
+    bool alike = a->encoding_count == b->encoding_count && !strcmp(a->boxes, b->boxes) &&
+                 hwc_event_modes(a) == hwc_event_modes(b) &&
+                 a->modifiers.guest == b->modifiers.guest && a->modifiers.host == b->modifiers.host;
+    for (size_t i = 0; alike && i < a->encoding_count; i++) {
+        const struct hwc_encoding *x = &a->encodings[i], *y = &b->encodings[i];
+        alike = x->type == y->type && x->config == y->config && x->config1 == y->config1 &&
+                x->config2 == y->config2;
+    }
+    return alike;
+}
+
+/* In {cycles}:k and in cs/name=cycles/, an event has the name of an input and is something else. */
+static bool is_what_it_is_called(struct hwc_catalog *catalog, const struct hwc_event *event)
+{
+    struct hwc_event_list named;
+    hwcount_error_free(hwc_catalog_parse(catalog, event->name, &named));
+    bool is_it = named.length == 1 && count_alike(event, named.items);
+    hwc_events_free(&named);
+    return is_it;
+}
+
+static bool is_input(const struct metric_plan *plan, const char *name)
+{
+    for (size_t i = 0; i < plan->length; i++) {
+        const struct hwc_names *names = &plan->items[i].choice->formula.names;
+        if (place_of(names, name) < names->length)
+            return true;
+    }
+    return false;
+}
+
+static struct layout layout_of(const struct metric_plan *plan, const char *events)
 {
     struct layout layout = {.text = events ? must_have(strdup(events)) : NULL};
+    struct hwc_catalog *catalog = plan->chooser.catalog;
     struct hwc_event_list list = {0};
     if (events)
-        must_succeed(hwc_events_parse(events, &list));
-    for (size_t i = 0; i < list.length; i++)
-        names_add(&layout.list, list.items[i].name);
+        must_succeed(hwc_catalog_parse(catalog, events, &list));
+    for (size_t i = 0; i < list.length; i++) {
+        const struct hwc_event *event = &list.items[i];
+        bool serves = is_input(plan, event->name) && is_what_it_is_called(catalog, event);
+        names_add(&layout.list, serves ? event->name : "");
+    }
     hwc_events_free(&list);
     return layout;
 }
@@ -116,7 +154,7 @@ static void place_in_groups(struct layout *layout, struct metric_plan *plan)
 
 void add_inputs_in_groups(struct metric_plan *plan, char **events)
 {
-    struct layout layout = layout_of(*events);
+    struct layout layout = layout_of(plan, *events);
     plan->own_events = layout.list.length;
     bool needs_counters = false;
     for (size_t i = 0; i < plan->length; i++) {
@@ -126,7 +164,7 @@ void add_inputs_in_groups(struct metric_plan *plan, char **events)
     if (needs_counters && !fits_at_once(layout.text)) {
         hwc_names_free(&layout.list);
         free(layout.text);
-        layout = layout_of(*events);
+        layout = layout_of(plan, *events);
         place_in_groups(&layout, plan);
     }
     plan->added_events = layout.list.length - plan->own_events;

@@ -92,11 +92,11 @@ struct metric_plan *metric_plan_new(struct metric_request request, char **events
         if (name.length)
             add_named(plan, name, request.allow_missing);
     }
-    plan->chooser.catalog = NULL;
-    hwc_catalog_free(&catalog);
     if (!plan->length)
         fail("-M needs a metric, such as ipc. Fix: see hwcount list metrics");
     add_inputs_in_groups(plan, events);
+    plan->chooser.catalog = NULL;
+    hwc_catalog_free(&catalog);
     return plan;
 }
 

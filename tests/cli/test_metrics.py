@@ -56,6 +56,13 @@ class Metrics(Case):
         self.assertEqual(list(by_name(report["events"])), ["task-clock", "page-faults", "minor-faults"])
         self.assertEqual(list(by_name(report["metrics"])), ["cpus_utilized", "minor_share"])
 
+    def test_an_event_of_e_that_only_has_the_name_is_no_input(self):
+        for events in "{page-faults}:k", "dummy/name=page-faults/":
+            report = self.stat("-e", events, "--allow-missing", "-M", "minor_share", "true", env=self.env)
+            _, minor, faults = report["events"]
+            self.assertEqual((faults["name"], faults["mode"]), ("page-faults", "user"))
+            self.assertEqual(by_name(report["metrics"])["minor_share"]["value"], minor["count"] / faults["count"])
+
     def test_csv_has_the_unit(self):
         row = by_name(csv_rows("-M", "fault_rate", "true", env=self.env))["fault_rate"]
         self.assertEqual((row["kind"], row["unit"]), ("metric", "per second"))
