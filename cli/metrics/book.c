@@ -22,6 +22,32 @@ struct reader {
     struct method *method; /* its last, or NULL */
 };
 
+/* The first place in `by_name` that does not come before `name`. */
+static size_t rank_of(const struct book *book, struct hwc_text name)
+{
+    size_t low = 0;
+    for (size_t high = book->length; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (hwc_text_compare(hwc_text_of(book->metrics[book->by_name[middle]].name), name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Gives a metric that has only its name. */
+static struct metric *add_metric(struct book *book, const char *name)
+{
+    size_t rank = rank_of(book, hwc_text_of(name)), index = book->length, ranks = index;
+    must_have(HWC_APPEND(book->by_name, ranks));
+    memmove(book->by_name + rank + 1, book->by_name + rank, (index - rank) * sizeof *book->by_name);
+    book->by_name[rank] = index;
+    struct metric *metric = must_have(HWC_APPEND(book->metrics, book->length));
+    metric->name = name;
+    return metric;
+}
+
 /* Cuts the first word off `*rest`, in place. */
 static char *cut_word(char **rest)
 {
@@ -68,7 +94,7 @@ static const char *read_metric(struct reader *reader)
         return text_keptf("%s is defined twice", name);
     if (reader->file.length == reader->room)
         return text_keptf("there are more than %d metrics", MAX_METRICS);
-    reader->metric = must_have(HWC_APPEND(reader->file.metrics, reader->file.length));
+    reader->metric = add_metric(&reader->file, name);
     *reader->metric =
         (struct metric){name, reader->rest, reader->group, "", .is_built_in = reader->is_built_in};
     return NULL;
@@ -209,8 +235,8 @@ static void adopt(struct book *book, struct metric *metric)
         metric->is_built_in ? NULL : book_find(book, hwc_text_of(metric->name));
     if (old && !old->is_built_in)
         return;
-    struct metric *place = old ? &book->metrics[old - book->metrics]
-                               : must_have(HWC_APPEND(book->metrics, book->length));
+    struct metric *place =
+        old ? &book->metrics[old - book->metrics] : add_metric(book, metric->name);
     struct metric replaced = *place;
     *place = *metric;
     place->group = metric->group ? metric->group : replaced.group;
@@ -314,10 +340,9 @@ void book_add_users(struct book *book)
 
 const struct metric *book_find(const struct book *book, struct hwc_text name)
 {
-    for (size_t i = 0; i < book->length; i++)
-        if (hwc_text_is(name, book->metrics[i].name))
-            return &book->metrics[i];
-    return NULL;
+    size_t rank = rank_of(book, name);
+    const struct metric *metric = rank < book->length ? &book->metrics[book->by_name[rank]] : NULL;
+    return metric && hwc_text_is(name, metric->name) ? metric : NULL;
 }
 
 static void visit_names(const struct book *book, hwcount_name_visitor *visit, void *context)
@@ -359,6 +384,7 @@ void book_free(struct book *book)
     for (size_t i = 0; i < book->length; i++)
         free(book->metrics[i].methods);
     free(book->metrics);
+    free(book->by_name);
     hwc_names_free(&book->texts);
     hwc_names_free(&book->problems);
 }

@@ -34,6 +34,7 @@ struct metric {
 struct book {
     struct metric *metrics;
     size_t length;
+    size_t *by_name;           /* the index of each, in the order of their names */
     struct hwc_names texts;    /* the files, which all strings above point into */
     struct hwc_names problems; /* one for each file that was left out */
 };
