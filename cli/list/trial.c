@@ -69,7 +69,7 @@ static hwcount_error *open_and_close(const char *text, const struct hwc_event *e
     for (size_t i = 0; !error && i < hwcount_event_count(set); i++) {
         const hwcount_error *own = hwcount_event(set, i)->error;
         if (own)
-            error = hwc_error(own->cause, own->errnum, "%s", own->message);
+            error = hwc_error_copy(own);
     }
     hwcount_close(set);
     return error;

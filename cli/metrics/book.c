@@ -273,16 +273,13 @@ void book_add_built_in(struct book *book)
         book_add_file(book, file->name, must_have(strdup(file->text)), true);
 }
 
-/* No-break spaces come with text that is copied from a page, and lone CRs from old editors. */
+/* No-break spaces come with text that is copied from a page. */
 static char *with_plain_spaces(char *text)
 {
     char *to = text;
     for (const char *at = text; *at; at++) {
         bool is_no_break = at[0] == '\xc2' && at[1] == '\xa0';
-        if (is_no_break || (at[0] == '\r' && at[1] != '\n'))
-            *to++ = is_no_break ? ' ' : '\n';
-        else
-            *to++ = *at;
+        *to++ = is_no_break ? ' ' : *at;
         at += is_no_break;
     }
     *to = '\0';

@@ -39,6 +39,11 @@ hwcount_error *hwc_error(enum hwc_cause cause, int errnum, const char *format, .
     return error;
 }
 
+hwcount_error *hwc_error_copy(const hwcount_error *error)
+{
+    return hwc_error(error->cause, error->errnum, "%s", error->message);
+}
+
 hwcount_error *hwc_error_within(hwcount_error *error, const char *format, ...)
 {
     va_list arguments;

@@ -35,6 +35,8 @@ HWC_PRINTF(3, 4)
 __attribute__((returns_nonnull)) hwcount_error *hwc_error(enum hwc_cause cause, int errnum,
                                                           const char *format, ...);
 
+__attribute__((returns_nonnull)) hwcount_error *hwc_error_copy(const hwcount_error *error);
+
 /* Needs no memory itself. */
 __attribute__((returns_nonnull)) hwcount_error *hwc_error_no_memory(void);
 

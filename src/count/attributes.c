@@ -1,7 +1,5 @@
 #include "count/attributes.h"
 
-enum { CGROUP_SWITCHES = 11 }; /* in headers since Linux 5.13 */
-
 bool hwc_event_is_software(const struct hwc_event *event, uint64_t config)
 {
     return event->kind == HWC_EVENT_SOFTWARE && event->encoding_count &&
@@ -27,7 +25,7 @@ static bool happens_in_kernel(const struct hwc_event *event)
     return event->kind == HWC_EVENT_TRACEPOINT ||
            hwc_event_is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
            hwc_event_is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS) ||
-           hwc_event_is_software(event, CGROUP_SWITCHES);
+           hwc_event_is_software(event, HWC_SW_CGROUP_SWITCHES);
 }
 
 unsigned hwc_event_modes(const struct hwc_event *event)

@@ -104,7 +104,7 @@ hwcount_error *hwc_machine_prepare(hwcount_set *set)
         hwc_event_cover_cpu(event);
         set->tallies[i].info = hwc_event_info(event);
         if (obstacle && !event->error && event->kind != HWC_EVENT_POWERCAP)
-            event->error = hwc_error(obstacle->cause, obstacle->errnum, "%s", obstacle->message);
+            event->error = hwc_error_copy(obstacle);
     }
     hwcount_error_free(obstacle);
     return refuse_shared_events(set);

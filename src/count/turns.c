@@ -197,7 +197,7 @@ static void reject_unusable(hwcount_set *set)
         if (!needs_counter(event))
             continue;
         if (no_pmu) {
-            event->error = hwc_error(no_pmu->cause, no_pmu->errnum, "%s", no_pmu->message);
+            event->error = hwc_error_copy(no_pmu);
             continue;
         }
         int result = try_alone(set, i);

@@ -11,6 +11,8 @@ enum {
     HWC_MAX_CORE_TYPES = 8,
 };
 
+enum { HWC_SW_CGROUP_SWITCHES = 11 }; /* not in headers before Linux 5.13 */
+
 enum hwc_event_kind {
     HWC_EVENT_CORE,     /* needs one of the CPU's counters */
     HWC_EVENT_SOFTWARE, /* PERF_TYPE_SOFTWARE */

@@ -18,8 +18,6 @@ static spellings hardware_events[] = {
     [PERF_COUNT_HW_REF_CPU_CYCLES] = {"ref-cycles"},
 };
 
-enum { CGROUP_SWITCHES = 11 }; /* not in headers before Linux 5.13 */
-
 static spellings software_events[] = {
     [PERF_COUNT_SW_CPU_CLOCK] = {"cpu-clock"},
     [PERF_COUNT_SW_TASK_CLOCK] = {"task-clock"},
@@ -31,7 +29,7 @@ static spellings software_events[] = {
     [PERF_COUNT_SW_ALIGNMENT_FAULTS] = {"alignment-faults"},
     [PERF_COUNT_SW_EMULATION_FAULTS] = {"emulation-faults"},
     [PERF_COUNT_SW_DUMMY] = {"dummy"},
-    [CGROUP_SWITCHES] = {"cgroup-switches"},
+    [HWC_SW_CGROUP_SWITCHES] = {"cgroup-switches"},
 };
 
 static spellings caches[] = {
@@ -194,7 +192,7 @@ static const char *const software_meanings[HWC_LENGTH(software_events)] = {
     [PERF_COUNT_SW_ALIGNMENT_FAULTS] = "Unaligned accesses that the kernel carried out",
     [PERF_COUNT_SW_EMULATION_FAULTS] = "Instructions that the kernel emulated",
     [PERF_COUNT_SW_DUMMY] = "Nothing; a placeholder",
-    [CGROUP_SWITCHES] = "Switches to a task of another cgroup",
+    [HWC_SW_CGROUP_SWITCHES] = "Switches to a task of another cgroup",
 };
 
 static void list_table(struct hwc_entries *entries, const char *group, spellings *table,

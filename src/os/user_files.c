@@ -37,9 +37,8 @@ static int read_regular(int fd, char **text, size_t *length)
         memmove(all, all + 3, *length + 1);
     }
     /* Spreadsheets on a Mac can still end lines with CR alone. */
-    char *end = all + strcspn(all, "\r\n");
-    if (*end == '\r' && end[1] != '\n')
-        for (; end; end = strchr(end, '\r'))
+    for (char *end = all; (end = strchr(end, '\r')); end++)
+        if (end[1] != '\n')
             *end = '\n';
     *text = all;
     return 0;
