@@ -17,10 +17,14 @@ void tracer_attach(const struct child *child, const char *option, const char *al
              option, strerror(errno), alternative);
 }
 
-static void resume(pid_t thread, int status, const struct tracer_calls *calls)
+static void resume(pid_t thread, const struct tracer_calls *calls)
 {
-    int event = status >> 16;
-    long signal = WSTOPSIG(status);
+    /* Not wait4, whose rusage has the kernel add up all the threads of the process each time. */
+    siginfo_t stop = {0};
+    if (waitid(P_PID, (id_t)thread, &stop, WSTOPPED | WNOHANG | __WALL) < 0 || !stop.si_pid)
+        return;
+    int event = stop.si_status >> 8;
+    long signal = stop.si_status & 0xff;
     unsigned long id;
     if (event == PTRACE_EVENT_EXEC && ptrace(PTRACE_GETEVENTMSG, thread, NULL, &id) == 0)
         calls->executed(calls->context, (pid_t)id, thread);
@@ -42,19 +46,14 @@ bool tracer_poll(struct child *child, const struct tracer_calls *calls)
     siginfo_t news = {0};
     if (waitid(P_ALL, 0, &news, WEXITED | WNOHANG | WNOWAIT | __WALL) < 0 || !news.si_pid)
         return false;
-    if (news.si_code != CLD_TRAPPED)
-        calls->ended(calls->context, news.si_pid);
-
-    int status;
-    struct rusage usage;
-    if (wait4(news.si_pid, &status, WNOHANG | __WALL, &usage) != news.si_pid)
+    if (news.si_code == CLD_TRAPPED) {
+        resume(news.si_pid, calls);
         return true;
-    if (WIFSTOPPED(status)) {
-        resume(news.si_pid, status, calls);
-    } else if (news.si_pid == child->pid) {
-        child->ended = true;
-        child->wait_status = status;
-        child->usage = usage;
     }
+    calls->ended(calls->context, news.si_pid);
+    if (news.si_pid == child->pid)
+        child_poll(child);
+    else
+        waitpid(news.si_pid, NULL, WNOHANG | __WALL);
     return true;
 }
