@@ -1,6 +1,7 @@
 #include "common/child.h"
 
 #include "common/fail.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -56,12 +57,11 @@ void prepare_to_supervise(void)
 
 uint64_t monotonic_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return hwc_clock_ns(CLOCK_MONOTONIC);
 }
 
-int await_signal(uint64_t deadline_ns, siginfo_t *info)
+/* Waits for SIGCHLD or a signal from outside, and gives its number; 0 at the deadline. */
+static int await_signal(uint64_t deadline_ns, siginfo_t *info)
 {
     for (;;) {
         uint64_t now = monotonic_ns(), left = deadline_ns > now ? deadline_ns - now : 0;
@@ -72,7 +72,7 @@ int await_signal(uint64_t deadline_ns, siginfo_t *info)
     }
 }
 
-bool signal_interrupts(int signal)
+static bool signal_interrupts(int signal)
 {
     return signal == SIGINT || signal == SIGTERM || signal == SIGQUIT || signal == SIGHUP ||
            signal == SIGALRM;
@@ -134,13 +134,19 @@ void child_release(struct child *child)
     close(child->gate);
 }
 
-void child_forward(const struct child *child, const siginfo_t *info)
+/* A terminal signals a whole process group, except that it hangs up on its session leader alone. */
+static bool is_for_our_group(const siginfo_t *info)
 {
-    /* A terminal signals the whole process group, but hangs up on its session leader alone. */
-    bool from_keyboard =
-        info->si_code == SI_KERNEL && (info->si_signo == SIGINT || info->si_signo == SIGQUIT);
-    bool reached_child = from_keyboard ? getpgid(child->pid) == getpgrp()
-                                       : info->si_code == SI_USER && info->si_pid == child->pid;
+    return info->si_code == SI_KERNEL && (info->si_signo == SIGINT || info->si_signo == SIGQUIT ||
+                                          (info->si_signo == SIGHUP && getsid(0) != getpid()));
+}
+
+/* Nothing tells whether `kill` was given us or our group, and twice is better than never. */
+static void forward(const struct child *child, const siginfo_t *info)
+{
+    bool reached_child = is_for_our_group(info)
+                             ? getpgid(child->pid) == getpgrp()
+                             : info->si_code == SI_USER && info->si_pid == child->pid;
     if (!child->ended && !reached_child)
         kill(child->pid, info->si_signo);
 }
@@ -152,7 +158,7 @@ void child_take_signal(const struct child *child, uint64_t deadline_ns, int *int
     if (!signal || signal == SIGCHLD)
         return;
     if (child->pid)
-        child_forward(child, &info);
+        forward(child, &info);
     /* A shell has its background jobs ignore the keyboard. With no child, we still must end. */
     struct sigaction action;
     sigaction(signal, NULL, &action);

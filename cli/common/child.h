@@ -19,19 +19,14 @@ struct child {
     struct rusage usage;
 };
 
-/* Blocks the signals that await_signal takes and lifts our descriptor limit. Children get back
+/* Blocks the signals that child_take_signal takes and lifts our descriptor limit. Children get back
  * what we were started with. */
 void prepare_to_supervise(void);
 
 #define NO_DEADLINE UINT64_MAX
 
+/* The clock that timeouts go by, which hwc_now's is not. */
 uint64_t monotonic_ns(void);
-
-/* Waits for SIGCHLD or a signal from outside, and gives its number; 0 at the deadline. */
-int await_signal(uint64_t deadline_ns, siginfo_t *info);
-
-/* Whether the signal asks a program to end. */
-bool signal_interrupts(int signal);
 
 /* Later children read /dev/null, and write to it too if they are `silent`. */
 void children_detach_streams(bool silent);
@@ -43,9 +38,6 @@ void *allocate_unforked(size_t size);
 /* Forks a child that waits for child_release before it runs `command`, and exits if we do. */
 void child_prepare(struct child *child, char *const *command);
 void child_release(struct child *child);
-
-/* Passes on a signal that reached only us. */
-void child_forward(const struct child *child, const siginfo_t *info);
 
 /* Waits for a signal or the deadline. One from outside is passed on to the child, if there is one,
  * and noted in `interruption` if it asks us to end. */

@@ -89,6 +89,24 @@ class Signals(Case):
         self.assertEqual((seen.count(b"caught"), os.waitpid(pid, 0)[1]), (1, 0))
         os.close(terminal)
 
+    def test_a_terminal_that_loses_its_leader_hangs_up_once(self):
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        session = f'exec 3<&0 4<{os.ttyname(theirs)}; "$@" <&3 & exec sleep 60'
+        script = "trap 'echo caught' HUP; echo $PPID; read -r line || read -r line || read -r line"
+        leader = self.start(["sh", "-c", session, "sh", HWCOUNT, "stat", "sh", "-c", script],
+                            start_new_session=True)
+        stat = int(leader.stdout.readline())
+        # Stopped, it can't pass on a second signal so soon that it merges with the first.
+        os.kill(stat, signal.SIGSTOP)
+        leader.kill()
+        first = leader.stdout.readline()
+        os.kill(stat, signal.SIGCONT)
+        time.sleep(0.1)
+        leader.stdin.close()
+        self.assertEqual((first, leader.stdout.read()), ("caught\n", ""))
+
     def test_interrupted_repeats_do_not_look_complete(self):
         script = "trap '' TERM; echo ready; read -r line"
         stat = self.start([HWCOUNT, "stat", "--json", "-r5", "sh", "-c", script])
