@@ -1,11 +1,14 @@
 """`stat` on whole CPUs, energy and registers, with machines that are folders."""
 
+import math
 import os
 import resource
 import signal
+import time
 import unittest
 
-from support import BUILD, MS, PARANOID, Case, by_name, csv_rows, hwcount, subject
+from exposition import Samples
+from support import BUILD, HWCOUNT, MS, PARANOID, Case, by_name, csv_rows, hwcount, subject
 
 MODELLED = str(BUILD / "tests/machine/hwcount")
 needs_cpus = unittest.skipIf(PARANOID > 0 and os.geteuid(), "this user may not count whole CPUs")
@@ -59,6 +62,26 @@ class Machine(Case):
             metrics = by_name(report["metrics"])
             self.assertAlmostEqual(metrics["package_energy"]["value"], 2.5)
             self.assertAlmostEqual(metrics["package_power"]["value"] * report["elapsed_ns"] / 1e9, 2.5)
+
+    def test_a_total_for_prometheus_passes_64_bits(self):
+        zones, files = [f"sys/class/powercap/intel-rapl:{socket}/" for socket in range(2)], {}
+        for socket, zone in enumerate(zones):
+            files |= {zone + "name": f"package-{socket}", zone + "max_energy_range_uj": str(2**62 - 1), zone + "energy_uj": "0"}
+        out = self.folder / "energy.prom"
+        self.start([HWCOUNT, "stat", "-I2", "--prometheus", "-o", out, "-e", "powercap/energy-pkg/", "cat"], env=self.machine(files))
+
+        def await_total(joules):
+            deadline = time.monotonic() + 20
+            while not (out.exists() and math.isclose(Samples(out.read_text()).one("events_total"), joules)):
+                self.assertLess(time.monotonic(), deadline, f"no total of {joules}")
+                time.sleep(0.002)
+
+        await_total(0)
+        for step in range(1, 7):
+            for zone in zones:
+                with open(self.folder / zone / "energy_uj", "r+", encoding="ascii") as counter:
+                    counter.write(f"{step % 2 * 2**61:019}\n")
+            await_total(len(zones) * step * 2**61 / 1e6)
 
     def test_direct_puts_registers_back_however_it_ends(self):
         env = self.machine({"proc/cpuinfo": "vendor_id : GenuineIntel\ncpu family : 6\nmodel : 44"})
