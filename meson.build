@@ -33,7 +33,7 @@ subdir('cmake')
 subdir('completion')
 subdir('man')
 
-install_data('README.md', install_dir: get_option('datadir') / 'doc/hwcount')
+install_data('README.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/hwcount')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/hwcount')
 install_subdir('examples', exclude_files: 'meson.build',
   install_dir: get_option('datadir') / 'doc/hwcount',

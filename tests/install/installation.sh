@@ -107,6 +107,7 @@ check_installation() {
     local prefix
     prefix=$(realpath "$(dirname "$(find_installed "$1" hwcount.h)")/..")
     find_installed "$prefix/share" 'hwcount_open.3*'
+    find_installed "$prefix/share" LICENSE
     check_pkg_config "$prefix"
     check_cmake "$prefix"
     check_command "$prefix"
