@@ -29,6 +29,7 @@ void saved_open(struct saved_file *file, const char *path, const char *kind)
         check_size(file, (size_t)status.st_size);
     file->tokener = must_have(json_tokener_new());
     file->document = NULL;
+    file->gave_any = false;
     file->unread = (struct hwc_text){file->chunk};
 }
 
@@ -62,6 +63,8 @@ static bool has_more(struct saved_file *file)
 
 json_object *saved_next(struct saved_file *file)
 {
+    json_object_put(file->document);
+    file->document = NULL;
     bool is_inside = false;
     for (size_t total = 0; has_more(file);) {
         check_size(file, total);
@@ -72,7 +75,7 @@ json_object *saved_next(struct saved_file *file)
         json_object *root = json_tokener_parse_ex(file->tokener, text->start, (int)text->length);
         enum json_tokener_error error = json_tokener_get_error(file->tokener);
         if (error && error != json_tokener_continue)
-            saved_reject(file, file->document ? "there is more after its end (%s)" : "%s",
+            saved_reject(file, file->gave_any ? "there is more after its end (%s)" : "%s",
                          json_tokener_error_desc(error));
         size_t used = error ? text->length : json_tokener_get_parse_end(file->tokener);
         *text = (struct hwc_text){text->start + used, text->length - used};
@@ -81,10 +84,10 @@ json_object *saved_next(struct saved_file *file)
             continue;
         if (!root)
             saved_reject(file, "it is null");
-        json_object_put(file->document);
+        file->gave_any = true;
         return file->document = root;
     }
-    if (is_inside || !file->document)
+    if (is_inside || !file->gave_any)
         saved_reject(file, is_inside ? "it is cut short" : "it is empty");
     return NULL;
 }

@@ -16,6 +16,7 @@ struct saved_file {
     FILE *stream;
     json_tokener *tokener;
     json_object *document;
+    bool gave_any;
     struct hwc_text unread;
     char chunk[1 << 14];
 };
@@ -24,7 +25,7 @@ void saved_open(struct saved_file *file, const char *path, const char *kind);
 /* The calls that take a document apart stay usable. */
 void saved_close(struct saved_file *file);
 
-/* The next document, which lasts until there is another or the file is closed. NULL at the end,
+/* The next document, which lasts until the next call or the file is closed. NULL at the end,
  * which is never at the start. */
 json_object *saved_next(struct saved_file *file);
 
