@@ -1,5 +1,6 @@
 /* Which thread has which binding. */
 #include "base/compiler.h"
+#include "base/thread_end.h"
 #include "cpc/binding.h"
 
 #include <dlfcn.h>
@@ -8,7 +9,6 @@
 #include <unistd.h>
 
 static HWC_THREAD_LOCAL struct binding *own;
-static pthread_key_t thread_end;
 
 /* A handler of SIGEMT expects its set to be bound, so the signals end first. */
 static void release(struct binding **home)
@@ -25,11 +25,6 @@ static void release_own(void *unused)
 {
     (void)unused;
     release(&own);
-}
-
-static void watch_thread_ends(void)
-{
-    pthread_key_create(&thread_end, release_own);
 }
 
 static struct binding *own_binding(void)
@@ -69,9 +64,11 @@ static int open_into(struct binding **home, const cpc_t *cpc, const char *functi
 static int open_own(const cpc_t *cpc, const char *function, struct binding *binding,
                     hwcount_options options)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_thread_ends);
-    pthread_setspecific(thread_end, &thread_end);
+    static struct hwc_thread_end thread_end = {release_own};
+    if (!hwc_thread_end_watch(&thread_end)) {
+        binding_free(binding);
+        binding = NULL;
+    }
     return open_into(&own, cpc, function, binding, options);
 }
 

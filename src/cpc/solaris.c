@@ -1,24 +1,18 @@
 /* The calls of Solaris's C library that programs for libcpc lean on. */
+#include "os/process.h"
+
 #include <libcpc.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
-
-static hrtime_t nanoseconds_of(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
 
 hrtime_t gethrtime(void)
 {
-    return nanoseconds_of(CLOCK_MONOTONIC);
+    return (hrtime_t)hwc_clock_ns(CLOCK_MONOTONIC);
 }
 
 hrtime_t gethrvtime(void)
 {
-    return nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
+    return (hrtime_t)hwc_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 pid_t _lwp_self(void)

@@ -1,5 +1,6 @@
 #include "region/thread.h"
 
+#include "base/thread_end.h"
 #include "diagnose/refusal.h"
 #include "region/calibrate.h"
 
@@ -33,9 +34,11 @@ static struct {
     struct hwc_arena *from_environment, *diverted;
     uint64_t generation; /* of the choice between them */
     struct thread *threads;
-    pthread_key_t thread_end;
-    bool is_watching, has_exited;
+    bool watches_forks;
 } process = {PTHREAD_MUTEX_INITIALIZER, .generation = 1};
+
+static void on_thread_end(void *unused);
+static struct hwc_thread_end thread_end = {on_thread_end};
 
 static void take_lock(void)
 {
@@ -135,11 +138,12 @@ static void retire_own_thread(void)
 
 /* Other destructors may still mark regions, for as long as we can clean up after them. That is not
  * in the last round, when ThreadSanitizer has let go of the thread. */
-static void on_thread_end(void *value)
+static void on_thread_end(void *unused)
 {
+    (void)unused;
     retire_own_thread();
     if (++own.end_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1)
-        pthread_setspecific(process.thread_end, value);
+        hwc_thread_end_watch(&thread_end);
     else
         own.busy = true;
 }
@@ -159,10 +163,16 @@ static void after_fork_in_child(void)
     drop_lock();
 }
 
-static void watch_threads(void)
+static void install_fork_handlers(void)
 {
-    process.is_watching = pthread_key_create(&process.thread_end, on_thread_end) == 0 &&
-                          pthread_atfork(take_lock, drop_lock, after_fork_in_child) == 0;
+    process.watches_forks = pthread_atfork(take_lock, drop_lock, after_fork_in_child) == 0;
+}
+
+/* Comes before the lock is first taken, or a child could be forked with it held. */
+static void watch_forks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_fork_handlers);
 }
 
 static const char *events_of(struct hwc_arena *arena)
@@ -233,8 +243,6 @@ static void enlist(struct thread *thread)
     if (thread->next)
         thread->next->link = &thread->next;
     process.threads = thread;
-    if (process.is_watching && !process.has_exited)
-        pthread_setspecific(process.thread_end, &process);
     drop_lock();
 }
 
@@ -259,10 +267,10 @@ static struct hwc_arena *retain_current_arena(void)
 
 static void start_own_thread(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_threads);
+    watch_forks();
     take_lock();
     struct hwc_arena *arena = retain_current_arena();
+    bool is_watched = process.watches_forks && hwc_thread_end_watch(&thread_end);
     own.failed_generation = process.generation;
     drop_lock();
     if (!arena)
@@ -271,7 +279,7 @@ static void start_own_thread(void)
     struct thread *thread = calloc(1, sizeof *thread);
     if (thread)
         *thread = (struct thread){.arena = arena, .generation = own.failed_generation};
-    if (!thread || !process.is_watching || !equip(thread)) {
+    if (!thread || !is_watched || !equip(thread)) {
         note_unmeasured(arena);
         if (thread)
             destroy(thread);
@@ -326,6 +334,7 @@ static void choose(struct hwc_arena *diverted)
 
 bool hwc_threads_divert(struct hwc_arena *arena)
 {
+    watch_forks();
     take_lock();
     bool is_free = !process.diverted;
     if (is_free)
@@ -361,7 +370,7 @@ __attribute__((constructor(101))) static void on_load(void)
 /* Other threads may still be running, so only this one's things are released. */
 __attribute__((destructor(101))) static void on_exit_or_unload(void)
 {
-    if (!process.is_watching || own.busy)
+    if (!process.watches_forks || own.busy)
         return;
     retire_own_thread();
     own.busy = true;
@@ -369,8 +378,7 @@ __attribute__((destructor(101))) static void on_exit_or_unload(void)
     for (struct thread *thread = process.threads; thread; thread = thread->next)
         if (is_in_this_process(thread))
             note_held(thread);
-    process.has_exited = true;
-    pthread_key_delete(process.thread_end);
+    hwc_thread_end_cancel(&thread_end);
     drop_lock();
     own.busy = false;
 }

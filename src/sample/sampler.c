@@ -3,6 +3,7 @@
 #include "arch/arch.h"
 #include "base/arithmetic.h"
 #include "base/options.h"
+#include "base/thread_end.h"
 #include "count/attributes.h"
 #include "count/reader.h"
 #include "diagnose/refusal.h"
@@ -39,9 +40,6 @@ struct record {
 };
 
 static HWC_THREAD_LOCAL hwcount_sampler *volatile own_samplers;
-
-static pthread_key_t thread_end;
-static bool has_thread_end;
 
 static int enable(hwcount_sampler *sampler, bool on)
 {
@@ -123,15 +121,22 @@ static void on_thread_end(void *unused)
     }
 }
 
-static void watch_thread_ends(void)
-{
-    has_thread_end = pthread_key_create(&thread_end, on_thread_end) == 0;
-}
+static struct hwc_thread_end thread_end = {on_thread_end};
 
 __attribute__((destructor)) static void on_unload(void)
 {
-    if (has_thread_end)
-        pthread_key_delete(thread_end);
+    hwc_thread_end_cancel(&thread_end);
+}
+
+/* Any thread of the child may close them, and could not take them off this one's list. */
+static void disown_samplers(void)
+{
+    own_samplers = NULL;
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, disown_samplers);
 }
 
 static int open_source(struct hwc_reader *reader, const struct perf_event_attr *attr, int signal)
@@ -234,9 +239,9 @@ static hwcount_error *fill(hwcount_sampler *sampler, const char *event,
         return HWC_BAD_ARGUMENT(
             "a sampler needs an event, a callback and a period from 1 to 2^63 - 1");
 
-    pthread_once(&once, watch_thread_ends);
+    pthread_once(&once, watch_forks);
     sampler->this_process = hwc_wiped_on_fork_new(sizeof *sampler->this_process);
-    if (!sampler->this_process || !has_thread_end || pthread_setspecific(thread_end, &thread_end))
+    if (!sampler->this_process || !hwc_thread_end_watch(&thread_end))
         return hwc_error_no_memory();
     *sampler->this_process = true;
 

@@ -252,6 +252,26 @@ TEST(errors_have_subcodes_and_causes)
         as_ordinary_user(bind_for_the_kernel);
 }
 
+static void bind_with_no_key_left(void)
+{
+    static int mine;
+    pthread_key_t last;
+    while (pthread_key_create(&last, NULL) == 0)
+        continue;
+    pthread_setspecific(0, &mine);
+    request("page-faults", 0, 0);
+    assert_fails(cpc_bind_curlwp(cpc, set, 0), ENOMEM);
+    assert_ptr_equal(pthread_getspecific(0), &mine);
+}
+
+/* The first test, since a key is made only once. */
+TEST(a_program_that_has_taken_every_thread_key_keeps_them)
+{
+    if (IS_SANITIZED)
+        skip_because("the first key is the sanitizer's");
+    in_child(bind_with_no_key_left);
+}
+
 static void note_request(void *seen, int index, const char *event, uint64_t preset, uint_t flags,
                          int count, const cpc_attr_t *attributes)
 {
@@ -282,6 +302,7 @@ int main(void)
 {
     need_events("task-clock");
     const struct CMUnitTest tests[] = {
+        CPC_TEST(a_program_that_has_taken_every_thread_key_keeps_them),
         CPC_TEST(counters_start_from_their_presets),
         CPC_TEST(binding_again_takes_the_place_of_the_bound_set),
         CPC_TEST(buffers),

@@ -159,6 +159,16 @@ static void carry_on_in_child(void)
     assert_int_equal(hwcount_sampler_close(shared), 0);
 }
 
+static void close_on_another_thread_of_the_child(void)
+{
+    pthread_t thread;
+    int results[2];
+    pthread_create(&thread, NULL, meddle, results);
+    pthread_join(thread, NULL);
+    assert_int_equal(results[1], 0);
+    sample_faults(NULL);
+}
+
 TEST(other_threads_children_and_the_end_of_a_thread)
 {
     pthread_t thread;
@@ -174,6 +184,7 @@ TEST(other_threads_children_and_the_end_of_a_thread)
     pthread_join(thread, NULL);
     assert_true(results[0] == -EPERM && results[1] == -EPERM);
     in_child(carry_on_in_child);
+    in_child(close_on_another_thread_of_the_child);
     shared_tally.calls = 0;
     touch_pages(fresh_pages(1000), 1000);
     assert_in_range(shared_tally.calls, 100, 103);
