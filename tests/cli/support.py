@@ -115,3 +115,16 @@ class Case(unittest.TestCase):
     def assertFails(self, result, status, part):
         self.assertEqual(result.returncode, status, result.stderr)
         self.assertIn(part, result.stderr)
+
+
+class LabCase(Case):
+    """Tests of the files that one guest leaves, when it has run `script` with `options`."""
+
+    script, options = None, ()
+
+    @classmethod
+    def setUpClass(cls):
+        cls.files = in_lab(cls.script, *cls.options)
+
+    def report(self, name):
+        return strict_json(self.files[name])

@@ -3,7 +3,7 @@
 import unittest
 
 from exposition import Samples
-from support import Case, by_name, counts, in_lab, strict_json
+from support import LabCase, by_name, counts, strict_json
 
 SCRIPT = """
 report() { name=$1; shift; hwcount stat --json -o /out/$name "$@"; }
@@ -49,13 +49,8 @@ HWCOUNT_SYSROOT=/tmp/m report memory -M memory sleep 1
 """
 
 
-class Lab(Case):
-    @classmethod
-    def setUpClass(cls):
-        cls.files = in_lab(SCRIPT, "--cpus", "2")
-
-    def report(self, name):
-        return strict_json(self.files[name])
+class Lab(LabCase):
+    script, options = SCRIPT, ("--cpus", "2")
 
     def test_cgroups_count_their_own_tasks_once(self):
         report = self.report("nested")

@@ -3,7 +3,7 @@
 import unittest
 
 from exposition import PROMTOOL, Samples, promtool_complaints, steps_backwards
-from support import Case, in_lab
+from support import LabCase
 
 SCRIPT = r"""
 cd /sys/fs/cgroup
@@ -48,10 +48,8 @@ kill $stat; wait
 """
 
 
-class Lab(Case):
-    @classmethod
-    def setUpClass(cls):
-        cls.files = in_lab(SCRIPT)
+class Lab(LabCase):
+    script = SCRIPT
 
     def cgroups(self, name):
         return Samples(self.files[name]).by("cgroup", "cgroup_events_total")

@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import Case, by_name, by_path, counts, in_lab, strict_json
+from support import LabCase, by_name, by_path, counts
 
 SCRIPT = """
 report() { name=$1; shift; hwcount stat --json -o /out/$name "$@"; }
@@ -23,13 +23,8 @@ su nobody -c "hwcount stat --json -o /out/denied $marked $work"
 LOOP = (80_000_000, 80_002_000)
 
 
-class Lab(Case):
-    @classmethod
-    def setUpClass(cls):
-        cls.files = in_lab(SCRIPT, "--shift", "1")
-
-    def report(self, name):
-        return strict_json(self.files[name])
+class Lab(LabCase):
+    script, options = SCRIPT, ("--shift", "1")
 
     def assertLoops(self, events, calls=1):
         for event in events:

@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import Case, by_name, counts, in_lab, strict_json
+from support import LabCase, by_name, counts
 
 SCRIPT = """
 sysctl -qw kernel.randomize_va_space=0
@@ -28,13 +28,8 @@ su nobody -c "hwcount stat -e task-clock true 2>/out/refusal"
 """
 
 
-class Lab(Case):
-    @classmethod
-    def setUpClass(cls):
-        cls.files = in_lab(SCRIPT, "--shift", "1")
-
-    def report(self, name):
-        return strict_json(self.files[name])
+class Lab(LabCase):
+    script, options = SCRIPT, ("--shift", "1")
 
     def test_the_loop_gives_4n(self):
         small, large = self.report("small"), self.report("large")
