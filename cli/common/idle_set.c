@@ -8,7 +8,6 @@ hwcount_set *open_idle_set(const char *events)
                                                         HWCOUNT_SYSCALL_READS};
     hwcount_error *error;
     hwcount_set *set = hwcount_open(events, &options, &error);
-    if (!set)
-        fail("%s", hwcount_error_message(error));
+    must_succeed(error);
     return set;
 }

@@ -138,8 +138,7 @@ void counters_open(struct counters *counters, hwcount_target target, pid_t id, b
 {
     hwcount_error *error;
     hwcount_set *set = open_set(counters, target, id, stopped, &error);
-    if (!set)
-        fail("%s", hwcount_error_message(error));
+    must_succeed(error);
     counters_accept(counters, target, set);
     keep_set(counters, set);
 }

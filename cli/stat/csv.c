@@ -167,12 +167,10 @@ static void print_figures(struct csv_row *row, FILE *stream, const struct label 
 static void print_region(struct csv_row *row, FILE *stream, const struct region_view *view,
                          const hwcount_region *region)
 {
-    static char name[] = "wall", unit[] = "ns";
     csv_count(row, CALLS, region->calls, true);
     csv_count(row, TID, (uint64_t)region->thread_id, region->thread_id);
     csv_text(row, THREAD, region->thread_name);
-    print_figures(row, stream, &(struct label){name, unit, .mode = "all", .scale = 1},
-                  &region->wall);
+    print_figures(row, stream, &wall_label, &region->wall);
     for (size_t i = 0; i < view->labels.length; i++)
         print_figures(row, stream, &view->labels.items[i], &region->events[i]);
     print_metrics(row, stream, &view->labels, region_values(view, region),

@@ -179,8 +179,7 @@ void follower_open(struct counters *counters)
     /* The root is always there, and shows what can be counted. */
     hwcount_error *error;
     hwcount_set *set = open_set(follower, follower->root, HWCOUNT_STOPPED, &error);
-    if (!set)
-        must_succeed(error);
+    must_succeed(error);
     counters_accept(counters, HWCOUNT_CPUS, set);
     follower->totals = allocate(event_count(follower), sizeof *follower->totals);
     for (size_t i = 0; i < event_count(follower); i++) {

@@ -21,9 +21,7 @@ const char *part_kind_name(enum part_kind kind)
 static void add_cgroup(struct machine_request *request, const char *name)
 {
     struct cgroup_choice choice = {0};
-    hwcount_error *error = hwc_cgroup_find(name, &choice.folder);
-    if (error)
-        fail("%s", hwcount_error_message(error));
+    must_succeed(hwc_cgroup_find(name, &choice.folder));
     for (size_t i = 0; i < request->cgroup_count; i++) {
         struct cgroup_choice *other = &request->cgroups[i];
         if (strcmp(other->folder, choice.folder) == 0) {
@@ -33,8 +31,7 @@ static void add_cgroup(struct machine_request *request, const char *name)
         other->is_nested |= hwc_cgroup_is_within(other->folder, choice.folder);
         choice.is_nested |= hwc_cgroup_is_within(choice.folder, other->folder);
     }
-    if ((error = hwc_cgroup_open(choice.folder, &choice.watch)))
-        fail("%s", hwcount_error_message(error));
+    must_succeed(hwc_cgroup_open(choice.folder, &choice.watch));
     choice.name = must_have(strdup(name));
     *(struct cgroup_choice *)must_have(HWC_APPEND(request->cgroups, request->cgroup_count)) =
         choice;
@@ -42,7 +39,6 @@ static void add_cgroup(struct machine_request *request, const char *name)
 
 void machine_request_add_cgroups(struct machine_request *request, char *list)
 {
-    request->chosen = true;
     for (const char *name; (name = strsep(&list, ","));)
         add_cgroup(request, name + strspn(name, " "));
 }

@@ -7,8 +7,6 @@
 
 enum { FAMILIES = FAMILY_FIRST_PART + PART_KINDS, NS_PER_S = 1000000000 };
 
-static const struct label wall_label = {(char *)"wall", (char *)"ns", .mode = "all", .scale = 1};
-
 /* `others` and then name="text", which the caller frees. */
 static char *with_label(const char *others, const char *name, const char *text)
 {

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const struct label wall_label = {(char *)"wall", (char *)"ns", .mode = "all", .scale = 1};
+
 void region_source_open(struct region_source *source, const struct request *request)
 {
     static char variable[128];

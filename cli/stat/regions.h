@@ -11,6 +11,9 @@ struct region_source {
     hwcount_region_report *at_interval;
 };
 
+/* Of wall time, for formats that show it as one more event. */
+extern const struct label wall_label;
+
 /* Leads the commands that start from now on to it, if the request has any use for regions. */
 void region_source_open(struct region_source *source, const struct request *request);
 void region_source_close(struct region_source *source);

@@ -19,8 +19,19 @@
 
 enum { MAX_RUNS = 1000000, NS_PER_MS = 1000000 };
 
-enum { ALLOW_MISSING = FIRST_LONG_KEY, PER_THREAD, RERUN, SIMULATE, JSON, CSV, PROMETHEUS };
-enum { PER_CPU = FIRST_LONG_KEY + 32, PER_CORE, PER_SOCKET, DIRECT };
+enum {
+    ALLOW_MISSING = FIRST_LONG_KEY,
+    SIMULATE,
+    PER_THREAD,
+    PER_CPU,
+    PER_CORE,
+    PER_SOCKET,
+    DIRECT,
+    RERUN,
+    JSON,
+    CSV,
+    PROMETHEUS,
+};
 
 static const struct option_spec options[] = {
     {'e', "event", "EVENTS", "count these, separated by commas"},
@@ -128,10 +139,13 @@ static void take_option(struct request *request, const struct option_spec *optio
         request->machine.chosen = true;
         break;
     case PER_CPU:
+        machine_request_split(&request->machine, PART_CPU);
+        break;
     case PER_CORE:
+        machine_request_split(&request->machine, PART_CORE);
+        break;
     case PER_SOCKET:
-        machine_request_split(&request->machine,
-                              (enum part_kind)(PART_CPU - (option->key - PER_CPU)));
+        machine_request_split(&request->machine, PART_SOCKET);
         break;
     case 'r':
         request->runs = (unsigned)option_number(option, optarg, 1, MAX_RUNS);
@@ -146,8 +160,10 @@ static void take_option(struct request *request, const struct option_spec *optio
         request->delay_ns = (uint64_t)option_number(option, optarg, 0, INT_MAX) * NS_PER_MS;
         break;
     case JSON:
+        choose_format(request, &json_format);
+        break;
     case CSV:
-        choose_format(request, option->key == JSON ? &json_format : &csv_format);
+        choose_format(request, &csv_format);
         break;
     case PROMETHEUS:
         choose_format(request, &prometheus_format);
