@@ -116,6 +116,13 @@ static void drain_all(const struct collector *collector, struct round *round)
         drain(&rings->items[i], collector->layout, limit, round);
 }
 
+/* Among hundreds of busy threads, a fair share is too little. Only the calling thread changes, and
+ * only if the user may. */
+static void ask_for_larger_share(void)
+{
+    setpriority(PRIO_PROCESS, 0, PRIO_MIN);
+}
+
 /* Since Linux 6.12, any thread may ask for short slices, and then runs sooner after it wakes. */
 static void ask_for_prompt_wakeups(void)
 {
@@ -139,6 +146,7 @@ static void *collect(void *argument)
     for (size_t i = 0; i < count; i++)
         watched[i] = (struct pollfd){collector->rings->items[i].fd, POLLIN};
     watched[count] = (struct pollfd){collector->stop, POLLIN};
+    ask_for_larger_share();
     ask_for_prompt_wakeups();
     struct round *round = rounds_send(&collector->rounds, NULL);
     for (uint64_t due = 0; !watched[count].revents;) {
@@ -169,6 +177,7 @@ static void *consume(void *argument)
 {
     struct collector *collector = argument;
     struct consumer consumer = collector->consumer;
+    ask_for_larger_share();
     for (struct round *round = NULL; (round = rounds_receive(&collector->rounds, round));) {
         struct entry *entries = (void *)round->entries.data;
         size_t count = round->entries.length / sizeof *entries;

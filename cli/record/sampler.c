@@ -85,10 +85,9 @@ struct sampler_totals sampler_totals(const struct sampler *sampler)
 {
     struct sampler_totals totals = {0};
     for (size_t i = 0; i < sampler->fd_count; i++) {
-        struct {
-            uint64_t count, running_ns, lost;
-        } reading = {0};
+        struct sampler_totals reading = {0};
         hwc_perf_read(sampler->fds[i], &reading, sizeof reading);
+        totals.count += reading.count;
         totals.running_ns += reading.running_ns;
         totals.lost += reading.lost;
     }

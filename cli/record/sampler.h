@@ -17,8 +17,9 @@ struct sampler {
     size_t fd_count;
 };
 
+/* As the kernel gives them. */
 struct sampler_totals {
-    uint64_t running_ns, lost;
+    uint64_t count, running_ns, lost;
 };
 
 /* Whether the calling thread could open it. */

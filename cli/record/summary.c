@@ -9,7 +9,8 @@
 
 #define FULL_COVERAGE 0.99
 /* The kernel tells user time from system time only at each tick. */
-#define USER_TIME_ERROR_S 0.05
+#define USER_TIME_ERROR_NS 50000000
+enum { FEW_PERIODS = 50 };
 
 static const char *modes_of(const struct perf_event_attr *attr)
 {
@@ -98,6 +99,44 @@ static void explain_precision(const struct transcript *transcript)
               stderr);
 }
 
+static bool is_much_less(uint64_t part, uint64_t whole, uint64_t error)
+{
+    return part + error < whole / 4 * 3;
+}
+
+/* Each thread begins with a whole period to go, and what is left of it at the end is dropped. */
+static bool misses_short_threads(const struct transcript *transcript, uint64_t user_ns)
+{
+    const struct sampler *first = transcript->samplers->items;
+    struct event_tally tally = transcript->events[0];
+    if (transcript->lost_samples > tally.samples / 10 || transcript->throttles)
+        return false;
+    /* A clock counts in all modes, whichever it samples. */
+    if (hwc_event_is_clock(first->event))
+        return !first->attr.exclude_user && is_much_less(tally.count, user_ns, USER_TIME_ERROR_NS);
+    uint64_t period = !first->attr.freq ? first->attr.sample_period
+                      : tally.samples   ? tally.count / tally.samples
+                                        : 0;
+    uint64_t count = sampler_totals(first).count;
+    return period && count / period > FEW_PERIODS && is_much_less(tally.count, count, 0);
+}
+
+static void explain_gaps(const struct transcript *transcript, const struct rusage *usage,
+                         uint64_t witnessed_ns)
+{
+    uint64_t user_ns = usage ? (uint64_t)usage->ru_utime.tv_sec * 1000000000 +
+                                   (uint64_t)usage->ru_utime.tv_usec * 1000
+                             : 0;
+    if (is_much_less(witnessed_ns, user_ns, USER_TIME_ERROR_NS))
+        fputs("Much of the run is left out, since the kernel does not sample setuid programs such "
+              "as sudo. Fix: put hwcount after sudo.\n",
+              stderr);
+    else if (misses_short_threads(transcript, user_ns))
+        fputs("Much of the run is left out, as happens when threads end before their first sample. "
+              "Fix: sample more often, or by CPU with -a or -G.\n",
+              stderr);
+}
+
 static void print_notes(const struct transcript *transcript, const struct rusage *usage,
                         uint64_t witnessed_ns)
 {
@@ -108,12 +147,7 @@ static void print_notes(const struct transcript *transcript, const struct rusage
         fputs("On this architecture, stacks come from frame pointers alone.\n", stderr);
     if (transcript->samplers->may_miss_threads)
         fputs("Threads kept starting while hwcount attached, and some may be left out.\n", stderr);
-    double user_s =
-        usage ? (double)usage->ru_utime.tv_sec + (double)usage->ru_utime.tv_usec / 1e6 : 0;
-    if ((double)witnessed_ns / 1e9 + USER_TIME_ERROR_S < user_s * 3 / 4)
-        fputs("Much of the run is left out, since the kernel does not sample setuid programs such "
-              "as sudo. Fix: put hwcount after sudo.\n",
-              stderr);
+    explain_gaps(transcript, usage, witnessed_ns);
     if (transcript->binaries.failure)
         complain("%s", transcript->binaries.failure->message);
 }

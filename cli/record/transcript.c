@@ -85,6 +85,8 @@ static void take_sample(struct transcript *transcript, const struct raw_sample *
     transcript->events[event].exact += !!(sample->header.misc & PERF_RECORD_MISC_EXACT_IP);
     transcript->latest = sample->origin;
     bool has_period = transcript->samplers->layout.has_period;
+    transcript->events[event].count +=
+        has_period ? sample->rest[0] : transcript->samplers->request->period;
     uint64_t given = sample->rest[has_period];
     const uint64_t *chain = sample->rest + has_period + 1;
     bool has_stack = transcript->unwinder && !transcript->samplers->items[event].is_twin;

@@ -11,6 +11,7 @@ enum { MOST_USER_FRAMES = 4096 };
 
 struct event_tally {
     uint64_t samples, exact;
+    uint64_t count; /* that they stand for */
 };
 
 struct transcript {

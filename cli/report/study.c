@@ -83,6 +83,19 @@ static void protect_input(const struct study *study)
         fail("the report would overwrite the recording %s", study->input);
 }
 
+/* For the recording, a binary and its debug files. elfutils takes what it can't open for absent. */
+static void require_descriptors(void)
+{
+    int pipes[3][2];
+    for (size_t i = 0; i < LENGTH(pipes); i++)
+        if (pipe(pipes[i]) < 0)
+            fail("cannot open files: %s. Fix: raise ulimit -n", strerror(errno));
+    for (size_t i = 0; i < LENGTH(pipes); i++) {
+        close(pipes[i][0]);
+        close(pipes[i][1]);
+    }
+}
+
 void study_begin(struct study *study, unsigned keep)
 {
     const struct hwc_filters *filters = &study->filters;
@@ -91,6 +104,7 @@ void study_begin(struct study *study, unsigned keep)
     study->input = study->input ? study->input : HWC_DEFAULT_RECORDING;
     protect_input(study);
     output_open(&study->output, study->output_path ? study->output_path : "-");
+    require_descriptors();
     show_progress("reading samples");
     check(hwc_profile_read(&study->profile, study->input, keep));
     show_progress("reading symbols");

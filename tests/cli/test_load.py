@@ -7,18 +7,22 @@ import signal
 import subprocess
 import time
 import unittest
-from pathlib import Path
 
 from support import (BUILD, HWCOUNT, MARKED, SANITIZED, Case, by_path, hwcount, limit,
-                     needs_counting, strict_json)
+                     needs_counting, strict_json, subject)
 
 WORK = [MARKED, *"loop 7 begin work touch 3 end work".split()]
-REPORTER = BUILD / "cli/hwcount-report"
-RECORDING = Path(__file__).parent.parent / "fuzz/seeds/recording/file"
-PROFILER = [
-    (["report", "-i", RECORDING], 2),
-    (["report", "-i", RECORDING, "--format", "html"], 2),
-]
+HELPERS = {"record": BUILD / "cli/hwcount-record", "report": BUILD / "cli/hwcount-report",
+           "annotate": BUILD / "cli/hwcount-report"}
+HAS_PROFILER = HELPERS["report"].exists()
+FAULTS = ["-e", "faults", "-c", "1"]
+
+
+def storm(process):
+    deadline = time.monotonic() + 0.3
+    while time.monotonic() < deadline:
+        for number in (signal.SIGCHLD, signal.SIGWINCH, signal.SIGSTOP, signal.SIGCONT):
+            os.kill(process.pid, number)
 
 
 @needs_counting
@@ -37,8 +41,29 @@ class Load(Case):
             (["doctor"], 2),
             (["selftest"], 2),
             (["merge", "--json", report], 2),
-            *(PROFILER if REPORTER.exists() else []),
+            *(self.readers() if HAS_PROFILER else []),
         ]
+
+    def readers(self):
+        recording = self.folder / "read.data"
+        hwcount("record", *FAULTS, "-o", recording, "--", *subject("touch 300"))
+        return [
+            (["report", "-i", recording], 2),
+            *((["report", "-i", recording, "--format", form], 2) for form in ("html", "folded")),
+            (["annotate", "-i", recording, "--json"], 2),
+        ]
+
+    def with_recorder(self):
+        """It prints nothing to standard output."""
+        recorder = ["record", *FAULTS, "-o", self.folder / "perf.data", "--", *subject("touch 100")]
+        return self.subcommands() + [(recorder, 125)] * HAS_PROFILER
+
+    def assertRecorded(self):
+        recording = self.folder / "perf.data"
+        report = strict_json(hwcount("report", "-i", recording, "--json").stdout)
+        recording.unlink()
+        self.assertFalse(report["damaged"])
+        self.assertBetween(report["samples"] + report["lost"], 100, 500)
 
     def assertWork(self, text):
         work = by_path(strict_json(text))["work"]
@@ -48,11 +73,13 @@ class Load(Case):
 
     def assertCopes(self, arguments, failure, result, usual):
         if result.returncode == failure:
-            self.assertRegex(result.stderr, r"^hwcount: \S")
+            self.assertRegex(result.stderr, r"(?m)^hwcount: \S")
             return
         self.assertIn(result.returncode, (0, 1), result.stderr)
-        is_noted = arguments[0] == "report" and result.stderr != usual.stderr
-        if arguments[0] in ("list", "encode", "decode", "merge", "report") and not is_noted:
+        is_noted = arguments[0] in HELPERS and result.stderr != usual.stderr
+        if arguments[0] == "record":
+            self.assertRecorded()
+        elif arguments[0] in ("list", "encode", "decode", "merge", *HELPERS) and not is_noted:
             self.assertEqual(result.stdout, usual.stdout)
         elif arguments[:2] == ["stat", "--json"]:
             self.assertWork(result.stdout)
@@ -77,9 +104,10 @@ class Load(Case):
 
     @unittest.skipIf(SANITIZED, "sanitizers need descriptors of their own")
     def test_few_descriptors(self):
-        for arguments, failure in self.subcommands():
+        for arguments, failure in self.with_recorder():
             usual = hwcount(*arguments)
-            for most in (4, 5) if arguments[0] == "selftest" else range(4, 16):
+            limits = {"selftest": (4, 5), "record": range(4, 20 + 5 * os.cpu_count(), os.cpu_count())}
+            for most in limits.get(arguments[0], range(4, 16)):
                 with self.subTest(arguments, most=most):
                     result = hwcount(*arguments, preexec_fn=limit(resource.RLIMIT_NOFILE, most))
                     self.assertCopes(arguments, failure, result, usual)
@@ -87,10 +115,10 @@ class Load(Case):
     @unittest.skipIf(SANITIZED or platform.libc_ver()[0] != "glibc", "it needs glibc's allocator")
     def test_failed_allocations(self):
         preload = str(BUILD / "tests/cli/libscarce-memory.so")
-        for arguments, failure in self.subcommands():
+        for arguments, failure in self.with_recorder():
             if arguments[0] == "merge":  # json-c 0.16's parser crashes if it can't copy a key
                 continue
-            program = REPORTER if arguments[0] == "report" else HWCOUNT
+            program = HELPERS.get(arguments[0], HWCOUNT)
             usual, allowed, is_done = hwcount(*arguments), 0, False
             while not is_done:
                 with self.subTest(arguments, allowed=allowed):
@@ -105,15 +133,23 @@ class Load(Case):
         process = self.start([HWCOUNT, "stat", "--json", "-I", "10", "-e", "faults", MARKED, *steps])
         process.stdout.readline()
         process.stdin.close()
-        deadline = time.monotonic() + 0.3
-        while time.monotonic() < deadline:
-            for number in (signal.SIGCHLD, signal.SIGWINCH, signal.SIGSTOP, signal.SIGCONT):
-                os.kill(process.pid, number)
+        storm(process)
         *intervals, totals = process.stderr.read().splitlines()
         self.assertEqual(process.wait(), 0)
         self.assertWork(totals)
         self.assertEqual(sum(strict_json(line)["events"][0]["count"] for line in intervals),
                          strict_json(totals)["events"][0]["count"])
+
+    @unittest.skipUnless(HAS_PROFILER, "the profiler was not built")
+    def test_a_recording_outlasts_signals_and_a_closed_pipe(self):
+        process = self.start([HWCOUNT, "record", *FAULTS, *subject("ready - touch 100 sleep 30")],
+                             cwd=self.folder)
+        process.stdout.readline()
+        process.stderr.close()
+        process.stdin.close()
+        storm(process)
+        self.assertEqual(process.wait(), 0)
+        self.assertRecorded()
 
 
 if __name__ == "__main__":

@@ -90,6 +90,12 @@ class Answers(RecordCase):
         self.record(*FAULTS, "-D", 500, *subject("touch 3000 sleep 1500 touch 200"))
         self.assertBetween(self.report()["samples"], 200, 300)
 
+    def test_what_short_processes_leave_unsampled_is_said(self):
+        every_500 = "-e", "page-faults", "-c", 500
+        summary = self.record(*every_500, *subject("loop 200 fork 1 touch 200"))
+        self.assertIn("threads end before their first sample", summary)
+        self.assertNotIn("left out", self.record(*every_500, *subject("touch 40000")))
+
     def test_losses_are_counted(self):
         recorder = self.begin(*FAULTS, *subject("ready - touch 12000 ready -"))
         recorder.stdout.readline()

@@ -90,5 +90,7 @@ Dwarf *hwc_binary_dwarf(struct hwc_binary *binary, uint64_t *shift)
     Dwarf_Addr bias = 0;
     Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &bias);
     *shift = binary->bias - bias;
+    if (dwarf)
+        dwarf_new_oom_handler(dwarf, hwc_out_of_memory);
     return dwarf;
 }

@@ -4,6 +4,7 @@
 #include "profile/symbols/lists.h"
 #include "profile/symbols/source_map.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 struct namer {
@@ -141,6 +142,8 @@ static void name_in_binary(struct namer *namer, struct batch *batch)
     struct hwc_source_map *map = &batch->map;
     use_own_addresses(namer, batch);
 
+    /* elfutils takes what it lacks the memory to read for absent. */
+    errno = 0;
     struct hwc_binary binary;
     hwc_binary_open(&binary, module, &namer->options->debug);
     uint64_t shift;
@@ -150,6 +153,9 @@ static void name_in_binary(struct namer *namer, struct batch *batch)
         HWC_SORT(map->spots, map->spot_count, compare_spots);
         hwc_map_source(map, dwarf, shift);
     }
+    if (errno == ENOMEM)
+        hwc_strings_format(&namer->profile->notes, "names in %s may be missing: memory ran short",
+                           module->path);
     name_from_table(namer, batch, &binary.table, 0);
     hwc_binary_close(&binary);
     hwc_module_close(module);
