@@ -78,12 +78,10 @@ static hwcount_value of_place(const hwcount_snapshot *before, const hwcount_snap
     hwcount_value value = hwc_value_difference(before, after, place);
     if (value.status != HWCOUNT_COUNTED)
         return value;
-    if (set->options.target != HWCOUNT_CGROUP)
-        return hwc_value_judge(value, true);
     /* What needs no counter loses no time, whatever the cgroup's clock says: attach.c. */
-    if (set->events.items[event].kind != HWC_EVENT_CORE)
+    if (set->options.target == HWCOUNT_CGROUP && set->events.items[event].kind != HWC_EVENT_CORE)
         value.running_ns = value.enabled_ns;
-    return hwc_set_takes_turns(set) ? hwc_value_judge(value, true) : hwc_value_judge_cgroup(value);
+    return hwc_value_judge(value, true);
 }
 
 static hwcount_value of_cpu(const hwcount_snapshot *before, const hwcount_snapshot *after,

@@ -14,8 +14,6 @@
 static const char shared_counters[] = "it took turns with other events on the counters";
 static const char never_had_counter[] = "other events had the counters all or nearly all the time";
 static const char some_cores_only[] = "only some core types count it, so it is not scaled up";
-static const char cgroup_crowded[] =
-    "other counting kept it off the counters for a time, and a cgroup's count is not scaled up";
 static const char threads_missed[] =
     "the process kept starting threads while counting began, and some may be missing";
 
@@ -29,8 +27,7 @@ const char *hwcount_status_name(hwcount_status status)
     return names[(size_t)status < HWC_LENGTH(names) ? status : HWCOUNT_UNAVAILABLE];
 }
 
-/* `unscaled` is why the count must not be scaled up, or NULL. */
-static hwcount_value judge(hwcount_value value, const char *unscaled)
+hwcount_value hwc_value_judge(hwcount_value value, bool all_cores)
 {
     value.count = value.raw;
     if (value.running_ns >= value.enabled_ns) {
@@ -43,30 +40,14 @@ static hwcount_value judge(hwcount_value value, const char *unscaled)
     if (!value.running_ns || (!value.raw && value.running_ns < SHORTEST_TURN_NS)) {
         value.count = 0;
         value.status = HWCOUNT_NOT_SCHEDULED;
-        value.reason = unscaled ? unscaled : never_had_counter;
+        value.reason = all_cores ? never_had_counter : some_cores_only;
     } else {
         value.count =
-            unscaled ? value.raw : hwc_scale(value.raw, value.enabled_ns, value.running_ns);
+            all_cores ? hwc_scale(value.raw, value.enabled_ns, value.running_ns) : value.raw;
         value.status = HWCOUNT_ESTIMATED;
-        value.reason = unscaled ? unscaled : shared_counters;
+        value.reason = all_cores ? shared_counters : some_cores_only;
     }
     return value;
-}
-
-hwcount_value hwc_value_judge(hwcount_value value, bool all_cores)
-{
-    return judge(value, all_cores ? NULL : some_cores_only);
-}
-
-hwcount_value hwc_value_judge_cgroup(hwcount_value value)
-{
-    return judge(value, cgroup_crowded);
-}
-
-static const char *why_unscaled(const hwcount_value *value)
-{
-    return value->reason == some_cores_only || value->reason == cgroup_crowded ? value->reason
-                                                                               : NULL;
 }
 
 static void add_raw(hwcount_value *sum, const hwcount_value *part)
@@ -87,7 +68,7 @@ hwcount_value hwcount_sum(hwcount_value a, hwcount_value b)
 
     add_raw(&sum, &a);
     add_raw(&sum, &b);
-    sum = judge(sum, why_unscaled(&a) ? a.reason : why_unscaled(&b));
+    sum = hwc_value_judge(sum, a.reason != some_cores_only && b.reason != some_cores_only);
     if (sum.status == HWCOUNT_COUNTED) {
         sum.status = worse.status;
         sum.reason = worse.reason;

@@ -37,6 +37,3 @@ hwcount_value hwc_value_difference(const hwcount_snapshot *before, const hwcount
 
 /* Fills in what follows from `raw` and the times. Without `all_cores` the count is not scaled. */
 hwcount_value hwc_value_judge(hwcount_value value, bool all_cores);
-
-/* The same with no scaling, since the time that a cgroup seems to have lost may hold no work. */
-hwcount_value hwc_value_judge_cgroup(hwcount_value value);

@@ -63,13 +63,10 @@ class Lab(LabCase):
         for name in "lone", "pair":
             self.assertEqual({event["status"] for event in self.report(name)["events"]}, {"counted"}, name)
 
-    def test_a_cgroup_is_scaled_only_for_its_own_turns(self):
+    def test_a_cgroup_is_scaled_for_its_turns_and_for_others(self):
         exact = counts(self.report("alone"))[0]
         crowded = [cgroup["events"][0] for cgroup in self.report("crowded")["cgroups"]]
-        for event in crowded:
-            self.assertIn("not scaled up", event["reason"])
-        self.assertAlmostEqual(sum(event["count"] for event in crowded) / exact, 1, delta=0.1)
-        for event in self.report("turns")["events"]:
+        for event in crowded + self.report("turns")["events"]:
             self.assertEqual(event["status"], "estimated")
             self.assertAlmostEqual(event["count"] / exact, 1, delta=0.1)
 

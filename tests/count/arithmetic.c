@@ -69,7 +69,7 @@ TEST(sums_have_the_status_that_they_deserve)
 
 TEST(a_sum_does_not_scale_what_was_left_unscaled)
 {
-    hwcount_value half = hwc_value_judge_cgroup(part(HWCOUNT_COUNTED, 100, 10, 20));
+    hwcount_value half = hwc_value_judge(part(HWCOUNT_COUNTED, 100, 10, 20), false);
     hwcount_value sum = hwcount_sum(part(HWCOUNT_COUNTED, 300, 30, 30), half);
     assert_int_equal(sum.status, HWCOUNT_ESTIMATED);
     assert_int_equal(sum.count, 400);
