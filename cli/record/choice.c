@@ -77,7 +77,8 @@ uint64_t samples_per_second(const struct request *request)
 static bool needs_twin(const struct hwc_event *event)
 {
     return HWC_ARCH_PRECISION_PREDATES_STACK && event->kind == HWC_EVENT_CORE &&
-           !event->modifiers.precision && !event->modifiers.most_precise;
+           !event->modifiers.precision && !event->modifiers.most_precise &&
+           !hwc_event_needs_precision(event);
 }
 
 static struct sampler sampler_for(const struct hwc_event *event)
@@ -85,8 +86,9 @@ static struct sampler sampler_for(const struct hwc_event *event)
     struct sampler sampler = {event, event->name};
     if (event->kind != HWC_EVENT_CORE || needs_twin(event))
         return sampler;
-    sampler.least_precision = event->modifiers.most_precise ? 0 : event->modifiers.precision;
-    sampler.most_precision = sampler.least_precision ? sampler.least_precision : MOST_PRECISE;
+    unsigned named = event->modifiers.most_precise ? 0 : event->modifiers.precision;
+    sampler.least_precision = named ? named : hwc_event_needs_precision(event);
+    sampler.most_precision = named ? named : MOST_PRECISE;
     return sampler;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "common/fail.h"
+#include "count/attributes.h"
 #include "diagnose/refusal.h"
 
 #include <errno.h>
@@ -38,7 +39,12 @@ static _Noreturn void refuse(const struct hwc_event *event, const struct perf_ev
 {
     struct perf_event_attr plainer = *attr;
     plainer.precise_ip = 0;
-    if (attr->precise_ip && kernel_takes(&plainer))
+    bool is_too_precise = attr->precise_ip && kernel_takes(&plainer);
+    if (is_too_precise && attr->precise_ip == 1 && hwc_event_needs_precision(event))
+        fail("cannot sample %s: it occurs only for precise samples, which the CPU does not offer "
+             "here",
+             event->name);
+    if (is_too_precise)
         fail("cannot sample %s: the CPU does not offer that precision. Fix: drop the p's, and get "
              "the best that it has",
              event->name);

@@ -95,7 +95,7 @@ static void explain_precision(const struct transcript *transcript)
               stderr);
     if (has_late_stacks)
         fputs("A precise sample has the stack of a later moment, so some callers may be false. "
-              "Fix: drop the p's, and hwcount samples addresses and stacks apart.\n",
+              "Events with no p's get exact addresses and true stacks apart, where they can.\n",
               stderr);
 }
 

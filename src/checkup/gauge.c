@@ -11,7 +11,7 @@ hwcount_error *gauge_open(struct gauge *gauge, const char *events, uint32_t flag
         return error;
     const hwcount_error *missing = hwcount_event(gauge->set, 0)->error;
     if (missing)
-        return hwc_error(missing->cause, missing->errnum, "%s", missing->message);
+        return hwc_error_copy(missing);
     gauge->before = hwcount_snapshot_new(gauge->set);
     gauge->after = hwcount_snapshot_new(gauge->set);
     return gauge->before && gauge->after ? NULL : hwc_error_no_memory();

@@ -1,5 +1,7 @@
 #include "count/attributes.h"
 
+#include "arch/arch.h"
+
 bool hwc_event_is_software(const struct hwc_event *event, uint64_t config)
 {
     return event->kind == HWC_EVENT_SOFTWARE && event->encoding_count &&
@@ -17,6 +19,14 @@ bool hwc_event_is_fault(const struct hwc_event *event)
     return hwc_event_is_software(event, PERF_COUNT_SW_PAGE_FAULTS) ||
            hwc_event_is_software(event, PERF_COUNT_SW_PAGE_FAULTS_MIN) ||
            hwc_event_is_software(event, PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
+
+bool hwc_event_needs_precision(const struct hwc_event *event)
+{
+    for (size_t i = 0; event->kind == HWC_EVENT_CORE && i < event->encoding_count; i++)
+        if (hwc_arch_is_load_latency(event->encodings[i].config, event->encodings[i].config1))
+            return true;
+    return false;
 }
 
 /* Limited to user mode, these would open and read 0. */

@@ -10,6 +10,9 @@ bool hwc_event_is_software(const struct hwc_event *event, uint64_t config);
 bool hwc_event_is_clock(const struct hwc_event *event);
 bool hwc_event_is_fault(const struct hwc_event *event);
 
+/* Whether it occurs only while it is sampled precisely. */
+bool hwc_event_needs_precision(const struct hwc_event *event);
+
 /* The modes that it counts on a task: the same with or without privilege. */
 unsigned hwc_event_modes(const struct hwc_event *event);
 

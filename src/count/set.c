@@ -1,7 +1,6 @@
 /* The life of a set: open, start, stop, close. */
 #include "count/set.h"
 
-#include "arch/arch.h"
 #include "base/options.h"
 #include "count/attach.h"
 #include "count/attributes.h"
@@ -57,18 +56,10 @@ hwcount_error *hwc_set_make_tallies(hwcount_set *set)
     return NULL;
 }
 
-static bool is_only_for_samples(const struct hwc_event *event)
-{
-    for (size_t i = 0; event->kind == HWC_EVENT_CORE && i < event->encoding_count; i++)
-        if (hwc_arch_is_load_latency(event->encodings[i].config, event->encodings[i].config1))
-            return true;
-    return false;
-}
-
 static hwcount_error *find_mismatch(const struct hwc_event *event, hwcount_target target)
 {
     const char *problem = NULL;
-    if (is_only_for_samples(event))
+    if (hwc_event_needs_precision(event))
         problem =
             "it works only while it is sampled precisely, and would read 0. Fix: count loads, "
             "or give it to hwcount record with :p";

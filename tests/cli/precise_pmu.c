@@ -68,7 +68,8 @@ long syscall(long sysno, ...)
 
     const struct perf_event_attr *attr = (const void *)arguments[0];
     bool is_tracked = arguments[0] >= 0 && arguments[0] < MOST_DESCRIPTORS;
-    if (sysno == SYS_perf_event_open && attr && attr->type == PERF_TYPE_HARDWARE)
+    if (sysno == SYS_perf_event_open && attr &&
+        (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_RAW))
         return open_hardware(*attr, arguments);
     if (sysno == SYS_read && is_tracked && states[arguments[0]] == EVICTED)
         return 0;

@@ -158,12 +158,12 @@ class Stacks(RecordCase):
 @unittest.skipUnless(platform.machine() == "x86_64", "only x86 samples precise addresses apart")
 @unittest.skipIf(SANITIZED, "a sanitizer's library must be loaded before the model")
 class Precision(RecordCase):
-    def record_on(self, counters, precision, events):
+    def record_on(self, counters, precision, events, status=0, **variables):
         """On a model of a PMU. Gives each event's name and what the summary says of it."""
         model = {"LD_PRELOAD": str(BUILD / "tests/cli/libprecise-pmu.so"),
                  "COUNTERS": str(counters), "PRECISION": str(precision)}
-        self.summary = self.record("-e", events, self.split, 1_000_000, program=RECORDER,
-                                   env={**os.environ, **model})
+        self.summary = self.record("-e", events, self.split, 1_000_000, status=status,
+                                   program=RECORDER, env={**os.environ, **model, **variables})
         return re.findall(r"samples of (\S+), .*; (:p+|not)", self.summary)
 
     def shown(self, *arguments):
@@ -185,6 +185,19 @@ class Precision(RecordCase):
     def test_a_precision_that_is_named_has_no_twin_and_a_warning(self):
         self.assertEqual(self.record_on(4, 3, "cycles:pp"), [("cycles:pp", "not")])
         self.assertIn("some callers may be false", self.summary)
+
+    def test_load_latency_is_sampled_precisely_or_refused(self):
+        pmu = {"type": "4", "format/event": "config:0-7", "format/umask": "config:8-15",
+               "format/ldlat": "config1:0-15", "events/mem-loads": "event=0xcd,umask=1,ldlat=3"}
+        files = {f"bus/event_source/devices/cpu/{name}": text for name, text in pmu.items()}
+        for name, text in {**files, "devices/system/cpu/online": "0"}.items():
+            (self.folder / "sys" / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / "sys" / name).write_text(text)
+        self.record_on(4, 2, "mem-loads", HWCOUNT_SYSROOT=str(self.folder))
+        self.assertEqual(re.findall(r"samples of (\S+),", self.summary), ["mem-loads"])
+        self.assertIn("some callers may be false", self.summary)
+        self.record_on(4, 0, "mem-loads", status=125, HWCOUNT_SYSROOT=str(self.folder))
+        self.assertIn("only for precise samples", self.summary)
 
     def test_places_come_from_the_twin_and_stacks_from_the_event(self):
         self.record_on(4, 3, "cycles")
