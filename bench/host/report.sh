@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Reports of large recordings of a C++ compile, Python and xz, beside perf's of the same files.
+# Reports of large recordings of a C++ compile and its program, Python and xz, beside perf's of the same files.
 
 source "$(dirname "$0")/../support/timing.sh"
 cd "$scratch"
@@ -7,11 +7,19 @@ cd "$scratch"
 patience_s=50
 
 printf '#include <%s>\n' future iostream map regex >source.cpp
-echo 'bool f(std::string s) { return std::regex_match(s, std::regex(s)); }' >>source.cpp
+cat >>source.cpp <<'END'
+int main() {
+    std::map<std::string, int> matches;
+    for (int i = 0; i < 150000; i++)
+        matches[std::to_string(i)] = std::regex_match(std::to_string(i), std::regex("(1|2)+[0-9]*"));
+}
+END
+g++ -O2 -g -o program source.cpp
 cat >work.sh <<'END'
 # Keeps going until its children have had $1 seconds of CPU time in user mode.
 until (($(cut -d ' ' -f 16 /proc/$$/stat) >= $1 * $(getconf CLK_TCK))); do
     g++ -O1 -c source.cpp
+    ./program
     python3 -c 'import ast, json, pydoc; t = open(pydoc.__file__).read()
 for _ in range(12): json.loads(json.dumps(ast.dump(ast.parse(t)).split()))'
     head -c 3M "$(g++ -print-prog-name=cc1plus)" | xz >/dev/null
@@ -30,7 +38,7 @@ measure() {
         if ((status == 124)); then
             touch "$1.stopped"
             echo "'${*:2}' was stopped after $patience_s s: it needs more time and memory than is shown."
-        elif ((status != 0)) || ! grep -q 'cc1plus\|\.c:[0-9]' output; then
+        elif ((status != 0)) || ! grep -q 'cc1plus\|\.\(c\|h\|tcc\):[0-9]' output; then
             echo "$2 reports nothing:" | cat - errors >&2
             return 1
         fi

@@ -138,6 +138,13 @@ static void ask_for_prompt_wakeups(void)
         syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
+/* The consumer is woken while the collector has the spare CPU, and would take the target's. */
+static void wake_without_preempting(void)
+{
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+}
+
 static void *collect(void *argument)
 {
     struct collector *collector = argument;
@@ -178,6 +185,7 @@ static void *consume(void *argument)
     struct collector *collector = argument;
     struct consumer consumer = collector->consumer;
     ask_for_larger_share();
+    wake_without_preempting();
     for (struct round *round = NULL; (round = rounds_receive(&collector->rounds, round));) {
         struct entry *entries = (void *)round->entries.data;
         size_t count = round->entries.length / sizeof *entries;

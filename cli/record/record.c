@@ -9,8 +9,9 @@
 
 #include <sys/utsname.h>
 
-/* Nothing tells of the end of another's thread, or of a failed write, so we look. */
-#define LOOK_NS 10000000
+/* Nothing tells of the end of another's thread, or of a failed write, so we look. Each look may
+ * take a CPU from the target. */
+enum { LOOK_FOR_END_NS = 10000000, LOOK_FOR_FAILURE_NS = 250000000 };
 
 struct session {
     struct request request;
@@ -61,7 +62,9 @@ static void sample_until_over(struct session *session)
             samplers_start(&session->samplers);
             start = NO_DEADLINE;
         }
-        wait_until(session, start < now + LOOK_NS ? start : now + LOOK_NS);
+        uint64_t look =
+            now + (request->scope == SCOPE_COMMAND ? LOOK_FOR_FAILURE_NS : LOOK_FOR_END_NS);
+        wait_until(session, start < look ? start : look);
     }
     samplers_stop(&session->samplers);
 }

@@ -14,7 +14,6 @@ enum {
     LARGEST_RING = 64 << 20,
     LARGEST_TOTAL = 512 << 20,
     CHANGES_DIVISOR = 16,
-    WAKE_DIVISOR = 4,
 };
 
 /* Every sample takes the whole size of its stack in the ring, however little of it is filled. */
@@ -23,7 +22,7 @@ enum {
     LARGEST_STACK = (64 << 10) - 8,
     FEWEST_IN_RING = 16,
     USUAL_DELAY_MS = 4, /* before the collector runs */
-    LONG_DELAY_MS = 20,
+    LONG_DELAY_MS = 16,
 };
 
 void ring_prepare_attr(struct perf_event_attr *attr)
@@ -49,11 +48,11 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-static int open_owner(int cpu, size_t ring_size)
+static int open_owner(int cpu, size_t wake_after)
 {
     struct perf_event_attr attr = idle_attr();
     attr.watermark = true;
-    attr.wakeup_watermark = (uint32_t)(smaller(ring_size, USUAL_RING) / WAKE_DIVISOR);
+    attr.wakeup_watermark = (uint32_t)wake_after;
     int fd = hwc_perf_open(&attr, 0, cpu, HWC_NO_GROUP);
     if (fd >= 0)
         return fd;
@@ -63,11 +62,11 @@ static int open_owner(int cpu, size_t ring_size)
 }
 
 /* False if there is not that much memory to lock. */
-static bool add_ring(struct rings *rings, int cpu, size_t size)
+static bool add_ring(struct rings *rings, int cpu, size_t size, size_t wake_after)
 {
     size_t page_size = (size_t)getpagesize();
     size = size < page_size ? page_size : size;
-    int fd = open_owner(cpu, size);
+    int fd = open_owner(cpu, wake_after);
     void *memory = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (memory == MAP_FAILED) {
         if (errno != EPERM && errno != ENOMEM)
@@ -88,11 +87,14 @@ static void drop_rings(struct rings *rings)
     }
 }
 
-static bool add_rings(struct rings *rings, size_t size)
+static bool add_rings(struct rings *rings, size_t size, bool is_roomy)
 {
+    size_t usual = smaller(size, USUAL_RING), changes = usual / CHANGES_DIVISOR;
+    /* Each wakeup costs the target as much as a sample does. */
+    size_t wake_after = is_roomy ? usual / 2 : usual / 4;
     for (size_t i = 0; i < rings->cpus.length; i++)
-        if (!add_ring(rings, rings->cpus.items[i], smaller(size, USUAL_RING) / CHANGES_DIVISOR) ||
-            !add_ring(rings, rings->cpus.items[i], size))
+        if (!add_ring(rings, rings->cpus.items[i], changes, changes / 4) ||
+            !add_ring(rings, rings->cpus.items[i], size, wake_after))
             return false;
     return true;
 }
@@ -100,7 +102,7 @@ static bool add_rings(struct rings *rings, size_t size)
 static size_t wanted_size(uint64_t rate)
 {
     size_t size = USUAL_RING;
-    while (size < LARGEST_RING && size / SMALLEST_STACK < rate * LONG_DELAY_MS / 1000)
+    while (size < LARGEST_RING && size / LARGEST_STACK < rate * LONG_DELAY_MS / 1000)
         size *= 2;
     return size;
 }
@@ -120,7 +122,7 @@ void rings_open(struct rings *rings, uint64_t rate)
     rings->items = allocate(RING_KINDS * cpus, sizeof *rings->items);
     for (size_t size = wanted_size(rate); size >= SMALLEST_RING; size /= 2) {
         rings->stack_size = stack_size_for(size, rate);
-        if (size * cpus <= LARGEST_TOTAL && add_rings(rings, size))
+        if (size * cpus <= LARGEST_TOTAL && add_rings(rings, size, size == wanted_size(rate)))
             return;
         drop_rings(rings);
     }
