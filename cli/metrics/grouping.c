@@ -53,10 +53,14 @@ static bool count_alike(const struct hwc_event *a, const struct hwc_event *b)
 }
 
 /* In {cycles}:k and in cs/name=cycles/, an event has the name of an input and is something else. */
-static bool is_what_it_is_called(struct hwc_catalog *catalog, const struct hwc_event *event)
+static bool is_what_it_is_called(const struct metric_plan *plan, struct hwc_event *event)
 {
     struct hwc_event_list named;
-    hwcount_error_free(hwc_catalog_parse(catalog, event->name, &named));
+    hwcount_error_free(hwc_catalog_parse(plan->chooser.catalog, event->name, &named));
+    if (plan->covers_cpus && named.length) {
+        hwc_event_cover_cpu(event);
+        hwc_event_cover_cpu(named.items);
+    }
     bool is_it = named.length == 1 && count_alike(event, named.items);
     hwc_events_free(&named);
     return is_it;
@@ -75,13 +79,12 @@ static bool is_input(const struct metric_plan *plan, const char *name)
 static struct layout layout_of(const struct metric_plan *plan, const char *events)
 {
     struct layout layout = {.text = events ? must_have(strdup(events)) : NULL};
-    struct hwc_catalog *catalog = plan->chooser.catalog;
     struct hwc_event_list list = {0};
     if (events)
-        must_succeed(hwc_catalog_parse(catalog, events, &list));
+        must_succeed(hwc_catalog_parse(plan->chooser.catalog, events, &list));
     for (size_t i = 0; i < list.length; i++) {
-        const struct hwc_event *event = &list.items[i];
-        bool serves = is_input(plan, event->name) && is_what_it_is_called(catalog, event);
+        struct hwc_event *event = &list.items[i];
+        bool serves = is_input(plan, event->name) && is_what_it_is_called(plan, event);
         names_add(&layout.list, serves ? event->name : "");
     }
     hwc_events_free(&list);

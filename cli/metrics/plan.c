@@ -80,6 +80,7 @@ static void add_named(struct metric_plan *plan, struct hwc_text name, bool allow
 struct metric_plan *metric_plan_new(struct metric_request request, char **events)
 {
     struct metric_plan *plan = allocate(1, sizeof *plan);
+    plan->covers_cpus = request.covers_cpus;
     book_add_built_in(&plan->book);
     book_add_users(&plan->book);
     for (size_t i = 0; i < plan->book.problems.length; i++)

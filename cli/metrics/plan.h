@@ -17,12 +17,14 @@ struct metric_plan {
     struct chooser chooser;
     struct planned_metric *items;
     size_t length;
+    bool covers_cpus;
     size_t own_events, added_events; /* the list has those of -e, and then the rest */
 };
 
 struct metric_request {
     const char *names; /* of metrics and groups, with commas between them */
     bool simulate, allow_missing;
+    bool covers_cpus; /* so an event that names no mode counts them all */
 };
 
 /* Adds to `*events`, which may be NULL. Fails if a name is unknown, or gives no metric here. */

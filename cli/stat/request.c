@@ -223,7 +223,8 @@ void request_parse(struct request *request, int argc, char **argv)
     check_combination(request);
     if (request->metrics)
         request->metric_plan = metric_plan_new(
-            (struct metric_request){request->metrics, request->simulate, request->allow_missing},
+            (struct metric_request){request->metrics, request->simulate, request->allow_missing,
+                                    request->machine.chosen},
             &request->events);
     if (!request->events) {
         text_append(&request->events, ",", default_events(request));

@@ -33,6 +33,7 @@ inside_c() { taskset $1 sh -c "echo 0 >/tmp/v1/c/cgroup.procs; exec $subject tou
 hwcount stat -G /c -C 0,1 -I 100 --prometheus -o /out/followed -e faults & stat=$!
 sleep 0.3; echo 0 >$cpu; sleep 0.3; inside_c 1; sleep 0.3
 echo 1 >$cpu; sleep 0.5; inside_c 2; sleep 0.3; kill $stat; wait
+report modes -a -e {cycles}:u,instructions -M ipc true
 su nobody -c "hwcount stat -a true 2>/out/denied"
 
 # Two memory controllers, which are really the cycle counter.
@@ -72,6 +73,12 @@ class Lab(LabCase):
 
     def test_a_followed_cgroup_outlasts_a_cpu_that_was_named(self):
         self.assertBetween(Samples(self.files["followed"]).one("cgroup_events_total"), 6000, 7000)
+
+    def test_one_mode_of_an_event_is_no_input_to_a_metric_of_all(self):
+        report = self.report("modes")
+        self.assertEqual([event["mode"] for event in report["events"]], ["user", "all", "all"])
+        _, instructions, cycles = counts(report)
+        self.assertEqual(by_name(report["metrics"])["ipc"]["value"], instructions / cycles)
 
     def test_counting_ends_with_the_cgroup(self):
         self.assertBetween(self.report("removed")["elapsed_ns"], 0.5e9, 2e9)
