@@ -62,7 +62,7 @@ static hwcount_error *find_mismatch(const struct hwc_event *event, hwcount_targe
     if (hwc_event_needs_precision(event))
         problem =
             "it works only while it is sampled precisely, and would read 0. Fix: count loads, "
-            "or give it to hwcount record with :p";
+            "or give it to hwcount record";
     else if (!hwc_event_is_machine_wide(event))
         problem = target == HWCOUNT_UNCORE ? "it is not an uncore or energy event" : NULL;
     else if (target != HWCOUNT_CPUS && target != HWCOUNT_UNCORE)

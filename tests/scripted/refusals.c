@@ -100,6 +100,31 @@ TEST(load_latency_is_not_counted_as_0)
     struct meter meter = meter_open("r100b", NULL);
     meter_close(&meter);
 }
+
+static int lack_precision(const struct perf_event_attr *attr, const struct perf_event_attr *leader)
+{
+    (void)leader;
+    return attr->precise_ip ? EOPNOTSUPP : 0;
+}
+
+static void fail_if_called(const hwcount_sample *sample, void *context)
+{
+    (void)sample, (void)context;
+    fail();
+}
+
+TEST(load_latency_is_sampled_precisely_or_not_at_all)
+{
+    script_begin("intel-icelake", (struct script){.counters = 4, .refuse = lack_precision});
+    static const char *const spellings[] = {"mem-loads", "mem-loads:P", "mem-loads:p"};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        hwcount_error *error;
+        assert_null(
+            hwcount_sampler_open(spellings[i], 1000003, fail_if_called, NULL, NULL, &error));
+        assert_contains(hwcount_error_message(error), "only for precise samples");
+        hwcount_error_free(error);
+    }
+}
 #endif
 
 int main(void)
@@ -112,6 +137,7 @@ int main(void)
         cmocka_unit_test(a_pmu_without_modes_counts_all_and_says_so),
 #ifdef __x86_64__
         cmocka_unit_test(load_latency_is_not_counted_as_0),
+        cmocka_unit_test(load_latency_is_sampled_precisely_or_not_at_all),
 #endif
     };
     return cmocka_run_group_tests(tests, NULL, script_end);
