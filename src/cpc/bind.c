@@ -81,10 +81,9 @@ static int check_binding(const cpc_t *cpc, const char *function, const cpc_set_t
     if (is_busy)
         return cpc_fail(cpc, function, CPC_RESOURCE_UNAVAIL, EAGAIN,
                         "this thread has bound a set to a CPU\n");
-    for (size_t i = 0; i < set->length; i++)
-        if (set->requests[i].flags & CPC_OVF_NOTIFY_EMT && !can_notify)
-            return cpc_fail(cpc, function, CPC_REQ_INVALID_FLAGS, ENOTSUP,
-                            "only cpc_bind_curlwp can notify of overflow\n");
+    if (set->notifies && !can_notify)
+        return cpc_fail(cpc, function, CPC_REQ_INVALID_FLAGS, ENOTSUP,
+                        "only cpc_bind_curlwp can notify of overflow\n");
     return 0;
 }
 
@@ -164,14 +163,28 @@ int cpc_unbind(cpc_t *cpc, cpc_set_t *set)
     return set && cpc_release(set) ? 0 : cpc_fail_quietly(EINVAL);
 }
 
-int cpc_set_sample(cpc_t *cpc, cpc_set_t *set, cpc_buf_t *buffer)
+static int sample(const cpc_set_t *set, cpc_buf_t *buffer)
 {
-    (void)cpc;
     struct binding *binding = is_own(set) ? own : set ? set->foreign : NULL;
     if (!binding || !buffer || buffer->set_serial != set->serial ||
         buffer->length < binding->length)
         return cpc_fail_quietly(EINVAL);
     return result_of(binding_sample(binding, buffer));
+}
+
+/* On Solaris this is one system call, so no handler restarts or rebinds the set halfway. */
+int cpc_set_sample(cpc_t *cpc, cpc_set_t *set, cpc_buf_t *buffer)
+{
+    (void)cpc;
+    if (!set || !set->notifies)
+        return sample(set, buffer);
+    sigset_t overflow, usual;
+    sigemptyset(&overflow);
+    sigaddset(&overflow, SIGEMT);
+    pthread_sigmask(SIG_BLOCK, &overflow, &usual);
+    int result = sample(set, buffer);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return result;
 }
 
 static int enable_own(bool on)

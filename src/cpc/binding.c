@@ -85,8 +85,11 @@ static void signal_overflow(const struct binding *binding, void *address)
 /* SIGEMT waits until the sampler's handler returns, and so interrupts the program itself. */
 static void on_overflow(const hwcount_sample *sample, void *context)
 {
-    struct binding *binding = ((struct counter *)context)->binding;
-    if (!binding->running)
+    struct counter *counter = context;
+    struct binding *binding = counter->binding;
+    bool is_news = binding->running && !counter->has_wrapped;
+    counter->has_wrapped = true;
+    if (!is_news)
         return;
     binding_enable(binding, false);
     signal_overflow(binding, (void *)sample->address);
@@ -177,6 +180,7 @@ int binding_restart(struct binding *binding)
     for (size_t i = 0; i < binding->length && result == 0; i++) {
         struct counter *counter = &binding->counters[i];
         counter->start = counter->preset;
+        counter->has_wrapped = false;
         if (counter->sampler)
             result = hwcount_sampler_set_period(counter->sampler, period_of(counter));
     }

@@ -10,6 +10,7 @@ struct counter {
     char *spelling;
     uint64_t start, preset; /* what it counts from now, and from the next restart */
     bool notifies;
+    bool has_wrapped; /* since the last restart, so it is now far from overflowing */
     hwcount_sampler *sampler;
     struct binding *binding;
 };

@@ -52,6 +52,7 @@ struct cpc_set {
     uint64_t serial; /* since bindings and buffers may outlive it */
     struct request *requests;
     size_t length;
+    bool notifies;           /* some request does */
     struct binding *foreign; /* to a thread of another process */
 };
 

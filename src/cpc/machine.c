@@ -1,4 +1,5 @@
 /* What the machine has, found by trying. */
+#include "base/text.h"
 #include "cpc/cpc.h"
 
 #include <stdio.h>
@@ -57,12 +58,26 @@ struct walk {
     uint_t pic;
 };
 
+#define GENERIC_PREFIX "PAPI_"
+
+/* PAPI_TOT_INS is PAPI_tot_ins there, and programs look for it with strcmp. */
+static const char *spell_as_solaris(char *room, size_t size, const char *generic)
+{
+    snprintf(room, size, "%s", generic);
+    for (char *at = room + strlen(GENERIC_PREFIX); *at; at++)
+        *at = (char)hwc_lower(*at);
+    return room;
+}
+
 static void offer(const char *name, const char *description, void *context)
 {
     (void)description;
     const struct walk *walk = context;
-    if ((strncmp(name, "PAPI_", strlen("PAPI_")) == 0) != walk->generic)
+    if ((strncmp(name, GENERIC_PREFIX, strlen(GENERIC_PREFIX)) == 0) != walk->generic)
         return;
+    char generic[256];
+    if (walk->generic)
+        name = spell_as_solaris(generic, sizeof generic, name);
     char on_pic[512];
     snprintf(on_pic, sizeof on_pic, "pic%u=%s", walk->pic, name);
     hwcount_set *set = try_events(walk->for_pic ? on_pic : name, 0);

@@ -177,6 +177,7 @@ int cpc_set_add_request(cpc_t *cpc, cpc_set_t *set, const char *event, uint64_t 
         return cpc_fail_quietly(errnum);
     }
     requests[set->length] = request;
+    set->notifies |= flags & CPC_OVF_NOTIFY_EMT;
     return (int)set->length++;
 }
 

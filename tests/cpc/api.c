@@ -188,14 +188,45 @@ TEST(overflow_freezes_the_set_and_signals)
     assert_int_equal(overflows.elsewhere, 0);
 }
 
-TEST(no_signal_comes_from_within_unbind)
+TEST(a_counter_that_goes_on_from_0_does_not_overflow_again)
+{
+    char *pages = fresh_pages(150), *more = fresh_pages(500);
+    request("page-faults", UINT64_MAX - 99, CPC_OVF_NOTIFY_EMT);
+    handle_overflows(0, touch_pages);
+    assert_int_equal(cpc_bind_curlwp(cpc, set, 0), 0);
+    touch_pages(pages, 150);
+    assert_int_equal(cpc_enable(cpc), 0);
+    touch_pages(more, 500);
+    assert_in_range(sampled(0), 500, 510 + STRAY_FAULTS);
+    assert_int_equal(overflows.count, 1);
+}
+
+static void request_overflow_at(const char *function)
 {
 #ifndef __x86_64__
     skip_because("only x86 can sample a breakpoint");
 #endif
     char event[64];
-    snprintf(event, sizeof event, "mem:%p:x", dlsym(RTLD_NEXT, "hwcount_sampler_close"));
+    snprintf(event, sizeof event, "mem:%p:x", dlsym(RTLD_DEFAULT, function));
     request(event, UINT64_MAX, CPC_OVF_NOTIFY_EMT);
+}
+
+TEST(a_handler_does_not_restart_the_set_in_the_middle_of_a_sample)
+{
+    request_overflow_at("hwcount_delta");
+    request(writes_event(), 0, 0);
+    cpc_buf_t *interrupted = cpc_buf_create(cpc, set);
+    handle_overflows(1, NULL);
+    assert_int_equal(cpc_bind_curlwp(cpc, set, 0), 0);
+    write_watched(25);
+    assert_int_equal(cpc_set_sample(cpc, set, interrupted), 0);
+    assert_int_equal(overflows.count, 1);
+    assert_int_equal(value_in(interrupted, 1), 25);
+}
+
+TEST(no_signal_comes_from_within_unbind)
+{
+    request_overflow_at("hwcount_sampler_close");
     handle_overflows(0, NULL);
     assert_int_equal(cpc_bind_curlwp(cpc, set, 0), 0);
     assert_int_equal(cpc_unbind(cpc, set), 0);
@@ -310,6 +341,8 @@ int main(void)
         CPC_TEST(a_thread_of_another_process),
         CPC_TEST(a_cpu),
         CPC_TEST(overflow_freezes_the_set_and_signals),
+        CPC_TEST(a_counter_that_goes_on_from_0_does_not_overflow_again),
+        CPC_TEST(a_handler_does_not_restart_the_set_in_the_middle_of_a_sample),
         CPC_TEST(no_signal_comes_from_within_unbind),
         CPC_TEST(a_thread_that_inherits_overflow_begins_with_a_signal),
         CPC_TEST(errors_have_subcodes_and_causes),

@@ -87,7 +87,7 @@ TEST(a_number_is_a_raw_event)
 static void note_event(void *seen, uint_t pic, const char *event)
 {
     *(int *)seen +=
-        pic == 1 && (strcmp(event, "instructions") == 0 || strcasecmp(event, "PAPI_tot_ins") == 0);
+        pic == 1 && (strcmp(event, "instructions") == 0 || strcmp(event, "PAPI_tot_ins") == 0);
     assert_string_not_equal(event, "task-clock");
 }
 
