@@ -87,11 +87,11 @@ static void drop_rings(struct rings *rings)
     }
 }
 
-static bool add_rings(struct rings *rings, size_t size, bool is_roomy)
+static bool add_rings(struct rings *rings, size_t size)
 {
     size_t usual = smaller(size, USUAL_RING), changes = usual / CHANGES_DIVISOR;
     /* Each wakeup costs the target as much as a sample does. */
-    size_t wake_after = is_roomy ? usual / 2 : usual / 4;
+    size_t wake_after = rings->are_shrunk ? usual / 4 : usual / 2;
     for (size_t i = 0; i < rings->cpus.length; i++)
         if (!add_ring(rings, rings->cpus.items[i], changes, changes / 4) ||
             !add_ring(rings, rings->cpus.items[i], size, wake_after))
@@ -122,9 +122,10 @@ void rings_open(struct rings *rings, uint64_t rate)
     rings->items = allocate(RING_KINDS * cpus, sizeof *rings->items);
     for (size_t size = wanted_size(rate); size >= SMALLEST_RING; size /= 2) {
         rings->stack_size = stack_size_for(size, rate);
-        if (size * cpus <= LARGEST_TOTAL && add_rings(rings, size, size == wanted_size(rate)))
+        if (size * cpus <= LARGEST_TOTAL && add_rings(rings, size))
             return;
         drop_rings(rings);
+        rings->are_shrunk = true;
     }
     /* In its unit, which is a ring of one page. */
     size_t needed = cpus * (RING_KINDS + SMALLEST_RING / (size_t)getpagesize() / 2);

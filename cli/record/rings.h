@@ -18,6 +18,7 @@ struct rings {
     struct hwc_cpus cpus;
     struct ring *items; /* RING_KINDS for each of `cpus` */
     size_t length;
+    bool are_shrunk;     /* from the size that the rate calls for */
     uint32_t stack_size; /* that a sample may copy */
 };
 

@@ -70,10 +70,14 @@ static void print_stacks(const struct transcript *transcript)
 
 static void print_losses(const struct transcript *transcript)
 {
+    const struct rings *rings = transcript->samplers->rings;
     print_count(
         transcript->lost_samples,
-        text_keptf("samples were lost from rings of %s. Fix: sample less often, or raise ulimit -l",
-                   readable_size(transcript->samplers->rings->items[RING_SAMPLES].size).text));
+        rings->are_shrunk
+            ? text_keptf(
+                  "samples were lost from rings of %s. Fix: sample less often, or raise ulimit -l",
+                  readable_size(rings->items[RING_SAMPLES].size).text)
+            : "samples were lost: the machine could not keep up. Fix: sample less often");
     print_count(transcript->lost_changes,
                 "records of tasks and mappings were lost, so names may be missing or wrong");
     print_count(transcript->throttles,

@@ -31,6 +31,6 @@ struct transcript *transcript_new(const struct samplers *samplers, struct file *
                                   struct hwc_unwinder *unwinder);
 struct consumer transcript_consumer(struct transcript *transcript);
 
-/* Adds the losses that the rings had no later record to report with. */
+/* Adds the losses that no record has told of: a ring's last, and those before any ring. */
 void transcript_finish(struct transcript *transcript);
 void transcript_free(struct transcript *transcript);
