@@ -66,7 +66,7 @@ static void print_listings(struct study *study, const struct listing *listings, 
     if (as_json) {
         json_print_until_array(study_as_json(study), "functions", stream);
         for (size_t i = 0; i < count; i++)
-            json_print_element(listing_as_json(&listings[i], study), i == 0, stream);
+            listing_print_json(&listings[i], study, i == 0, stream);
         json_print_rest(stream);
         return;
     }

@@ -34,4 +34,6 @@ hwcount_error *listing_make(struct listing *listing, struct study *study, uint32
 void listing_free(struct listing *listing);
 
 void listing_print(const struct listing *listing, const struct study *study, FILE *stream);
-json_object *listing_as_json(const struct listing *listing, const struct study *study);
+/* As an element of an array. */
+void listing_print_json(const struct listing *listing, const struct study *study, bool is_first,
+                        FILE *stream);

@@ -151,29 +151,41 @@ static void set_place(json_object *item, struct hwc_source_line source)
     json_set(item, "line", json_count(source.line, source.file));
 }
 
-json_object *listing_as_json(const struct listing *listing, const struct study *study)
+static json_object *line_as_json(const struct listed_line *line, const struct study *study)
+{
+    json_object *item = json_new_object();
+    set_place(item, line->source);
+    json_set(item, "text", json_text(line->text));
+    set_weights(item, line->weights, study);
+    return item;
+}
+
+static json_object *instruction_as_json(const struct listing *listing, size_t number,
+                                        const struct study *study)
+{
+    const struct listed_instruction *listed = &listing->instructions[number];
+    json_object *item = json_new_object();
+    HWC_AUTO_FREE char *address = formatted("%#" PRIx64, listed->instruction->address);
+    json_set(item, "address", json_text(address));
+    json_set(item, "text", json_text(listed->instruction->text));
+    set_place(item, listing->lines[listed->line].source);
+    set_weights(item, listed->weights, study);
+    return item;
+}
+
+void listing_print_json(const struct listing *listing, const struct study *study, bool is_first,
+                        FILE *stream)
 {
     json_object *function = json_new_object();
     json_set(function, "name", json_text(listing->function->name));
     json_set(function, "module",
              json_text(hwc_module_name(&study->profile, listing->function->module)));
     set_weights(function, listing->weights, study);
-    json_object *lines = json_set_array(function, "lines");
-    for (size_t i = 0; i < listing->line_count; i++) {
-        json_object *line = json_append_object(lines);
-        set_place(line, listing->lines[i].source);
-        json_set(line, "text", json_text(listing->lines[i].text));
-        set_weights(line, listing->lines[i].weights, study);
-    }
-    json_object *instructions = json_set_array(function, "instructions");
-    for (size_t i = 0; i < listing->code.length; i++) {
-        const struct listed_instruction *listed = &listing->instructions[i];
-        json_object *item = json_append_object(instructions);
-        HWC_AUTO_FREE char *address = formatted("%#" PRIx64, listed->instruction->address);
-        json_set(item, "address", json_text(address));
-        json_set(item, "text", json_text(listed->instruction->text));
-        set_place(item, listing->lines[listed->line].source);
-        set_weights(item, listed->weights, study);
-    }
-    return function;
+    json_print_element_until_array(function, is_first, "lines", stream);
+    for (size_t i = 0; i < listing->line_count; i++)
+        json_print_element(line_as_json(&listing->lines[i], study), i == 0, stream);
+    json_print_next_array("instructions", stream);
+    for (size_t i = 0; i < listing->code.length; i++)
+        json_print_element(instruction_as_json(listing, i, study), i == 0, stream);
+    json_print_rest_of_element(stream);
 }
