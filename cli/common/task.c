@@ -1,5 +1,7 @@
 #include "common/task.h"
 
+#include "common/fail.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,15 +29,32 @@ void task_name(pid_t thread, char name[TASK_NAME_SIZE])
     }
 }
 
+/* The last number of the line of /proc/ID/status that begins with `field`, or else `id`. */
+static pid_t status_number(pid_t id, const char *field)
+{
+    int fd = open_task_file(id, "status");
+    FILE *status = fd < 0 ? NULL : must_have(fdopen(fd, "r"));
+    if (!status)
+        return id;
+    for (char line[512]; fgets(line, sizeof line, status);) {
+        const char *last = strrchr(line, '\t');
+        if (last && strncmp(line, field, strlen(field)) == 0) {
+            id = (pid_t)strtol(last, NULL, 10);
+            break;
+        }
+    }
+    fclose(status);
+    return id;
+}
+
 pid_t task_process(pid_t thread)
 {
-    int fd = open_task_file(thread, "status");
-    if (fd < 0)
-        return thread;
-    char text[256] = "";
-    const char *field = read(fd, text, sizeof text - 1) > 0 ? strstr(text, "\nTgid:") : NULL;
-    close(fd);
-    return field ? (pid_t)strtol(field + sizeof "\nTgid:", NULL, 10) : thread;
+    return status_number(thread, "Tgid:");
+}
+
+pid_t task_inner_id(pid_t id)
+{
+    return status_number(id, "NSpid:");
 }
 
 int task_watch(pid_t id)

@@ -12,6 +12,9 @@ void task_name(pid_t thread, char name[TASK_NAME_SIZE]);
 /* The id of a thread's process, or its own if it has gone. */
 pid_t task_process(pid_t thread);
 
+/* What the task calls itself, in its own PID namespace. `id` if it has gone. */
+pid_t task_inner_id(pid_t id);
+
 struct task_origin {
     pid_t parent;
     int exit_signal; /* what the parent gets when it ends */

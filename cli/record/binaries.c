@@ -20,6 +20,14 @@ struct binary {
     bool is_held, is_sampled, is_kept;
 };
 
+void binaries_init(struct binaries *binaries, struct hwc_unwinder *unwinder)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    *binaries =
+        (struct binaries){must_have(hwc_spaces_new(0)), unwinder, .jit_maps = {hwc_stamp(now)}};
+}
+
 static struct binary *binary_of(struct binaries *binaries, const struct hwc_module *module)
 {
     while (binaries->length <= module->index)
@@ -49,7 +57,7 @@ static void keep_if_needed(struct binaries *binaries, const struct hwc_module *m
     if (!binary->is_held || !binary->is_sampled || binary->is_kept || !is_out_of_reach(module))
         return;
     binary->is_kept = true;
-    hwcount_error *error = hwc_cache_keep(module);
+    hwcount_error *error = hwc_cache_keep(module->fd, hwc_cache_path(module));
     if (error)
         note_failure(binaries, hwc_error_within(error, "cannot keep a copy of %s", module->path));
 }
@@ -120,8 +128,11 @@ static bool make_room_for(struct binaries *binaries, struct hwc_module *module)
 
 void binaries_map(struct binaries *binaries, struct hwc_mmap2_record *record)
 {
-    if (record->pid != HWC_KERNEL_PID)
+    bool is_users = record->pid != HWC_KERNEL_PID;
+    if (is_users && hwc_module_kind_of(record->path, record->start) != HWC_MODULE_ANONYMOUS)
         identify_mapping(binaries->spaces, record);
+    else if (is_users && !(record->header.misc & HWC_MISC_MMAP_BUILD_ID))
+        record->inode.generation = binaries->jit_maps.stamp;
     must_succeed(hwc_spaces_apply(binaries->spaces, &record->header));
     const struct hwc_mapping *mapping =
         hwc_space_mapping(hwc_spaces_find(binaries->spaces, record->pid), record->start);
@@ -129,6 +140,13 @@ void binaries_map(struct binaries *binaries, struct hwc_mmap2_record *record)
     if (module && module->kind == HWC_MODULE_FILE && !module->elf &&
         make_room_for(binaries, module) && reach_module(module, binaries->spaces, record))
         hold(binaries, module);
+}
+
+void binaries_end_thread(struct binaries *binaries, const struct hwc_task_record *record)
+{
+    hwc_spaces_end_thread(binaries->spaces, record);
+    if (!hwc_spaces_find(binaries->spaces, record->pid))
+        note_failure(binaries, jit_maps_keep(&binaries->jit_maps, record->pid));
 }
 
 static void note_module(struct binaries *binaries, const struct hwc_module *module)
@@ -142,14 +160,18 @@ static void note_module(struct binaries *binaries, const struct hwc_module *modu
     keep_if_needed(binaries, module);
 }
 
-void binaries_note_chain(struct binaries *binaries, const struct hwc_space *space,
-                         const uint64_t *addresses, size_t length)
+void binaries_note_chain(struct binaries *binaries, uint32_t pid, const uint64_t *addresses,
+                         size_t length)
 {
+    const struct hwc_space *space = hwc_spaces_find(binaries->spaces, pid);
     const struct hwc_mapping *mapping = NULL;
     for (size_t i = 0; i < length; i++) {
         if (mapping && addresses[i] >= mapping->start && addresses[i] < mapping->end)
             continue;
-        if ((mapping = hwc_space_mapping(space, addresses[i])))
+        mapping = hwc_space_mapping(space, addresses[i]);
+        if (mapping && mapping->module->kind == HWC_MODULE_ANONYMOUS)
+            jit_maps_note(&binaries->jit_maps, pid);
+        else if (mapping)
             note_module(binaries, mapping->module);
     }
 }
@@ -171,6 +193,7 @@ static void add_build_id(struct bytes *build_ids, const struct hwc_module *modul
 void binaries_finish(struct binaries *binaries, struct bytes *build_ids)
 {
     tend(binaries, false);
+    note_failure(binaries, jit_maps_finish(&binaries->jit_maps));
     for (size_t i = 0; i < hwc_spaces_module_count(binaries->spaces); i++) {
         const struct hwc_module *module = hwc_spaces_module(binaries->spaces, i);
         bool is_wanted =

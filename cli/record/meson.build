@@ -3,6 +3,7 @@ record_sources = files(
   'choice.c',
   'collector.c',
   'file.c',
+  'jit_maps.c',
   'reach.c',
   'record.c',
   'request.c',

@@ -13,8 +13,7 @@ struct transcript *transcript_new(const struct samplers *samplers, struct file *
     transcript->samplers = samplers;
     transcript->file = file;
     transcript->unwinder = unwinder;
-    transcript->binaries.spaces = must_have(hwc_spaces_new(0));
-    transcript->binaries.unwinder = unwinder;
+    binaries_init(&transcript->binaries, unwinder);
     transcript->events = allocate(samplers->length, sizeof *transcript->events);
     return transcript;
 }
@@ -61,19 +60,10 @@ static size_t unwind(struct transcript *transcript, uint32_t pid, const uint64_t
     const struct hwc_space *space = hwc_spaces_find(transcript->binaries.spaces, pid);
     hwc_unwind(transcript->unwinder, space, &state, &chain);
     transcript->stacks[chain.end]++;
-    binaries_note_chain(&transcript->binaries, space, chain.addresses, chain.length);
+    binaries_note_chain(&transcript->binaries, pid, chain.addresses, chain.length);
     if (chain.length && chain.end != HWC_CHAIN_COMPLETE)
         transcript->frames[chain.length++] = HWC_CHAIN_GOES_ON;
     return chain.length;
-}
-
-static void note_addresses(struct transcript *transcript, const struct raw_sample *sample,
-                           const uint64_t *chain, size_t length)
-{
-    struct binaries *binaries = &transcript->binaries;
-    const struct hwc_space *space = hwc_spaces_find(binaries->spaces, sample->origin.pid);
-    binaries_note_chain(binaries, space, &sample->address, 1);
-    binaries_note_chain(binaries, space, chain, length);
 }
 
 static void take_sample(struct transcript *transcript, const struct raw_sample *sample)
@@ -91,8 +81,10 @@ static void take_sample(struct transcript *transcript, const struct raw_sample *
     const uint64_t *chain = sample->rest + has_period + 1;
     bool has_stack = transcript->unwinder && !transcript->samplers->items[event].is_twin;
     size_t unwound = has_stack ? unwind(transcript, sample->origin.pid, chain + given) : 0;
-    if (!has_stack)
-        note_addresses(transcript, sample, chain, given);
+    if (!has_stack) {
+        binaries_note_chain(&transcript->binaries, sample->origin.pid, &sample->address, 1);
+        binaries_note_chain(&transcript->binaries, sample->origin.pid, chain, given);
+    }
 
     struct file *file = transcript->file;
     struct bytes *out = &file->pending;
@@ -151,7 +143,7 @@ static void take(void *context, struct perf_event_header *record)
         binaries_map(&transcript->binaries, (void *)record);
         break;
     case PERF_RECORD_EXIT:
-        hwc_spaces_end_thread(transcript->binaries.spaces, (const void *)record);
+        binaries_end_thread(&transcript->binaries, (const void *)record);
         break;
     default:
         must_succeed(hwc_spaces_apply(transcript->binaries.spaces, record));

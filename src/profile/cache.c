@@ -27,15 +27,8 @@ struct entry {
     struct timespec used;
 };
 
-char *hwc_cache_path(const struct hwc_module *module)
+static char *path_of(const char *name)
 {
-    char name[80];
-    if (module->build_id.size)
-        snprintf(name, sizeof name, "%s", hwc_build_id_text(&module->build_id).text);
-    else
-        snprintf(name, sizeof name, "inode-%x-%x-%" PRIx64 "-%" PRIx64, module->inode.major,
-                 module->inode.minor, module->inode.number, module->inode.generation);
-
     const char *base = secure_getenv("XDG_CACHE_HOME"), *within = "";
     if (!base || *base != '/') {
         base = secure_getenv("HOME");
@@ -46,6 +39,23 @@ char *hwc_cache_path(const struct hwc_module *module)
         asprintf(&path, "%s%s/hwcount/binaries/%s", base, within, name) < 0)
         return NULL;
     return path;
+}
+
+char *hwc_cache_path(const struct hwc_module *module)
+{
+    if (module->build_id.size)
+        return path_of(hwc_build_id_text(&module->build_id).text);
+    char name[80];
+    snprintf(name, sizeof name, "inode-%x-%x-%" PRIx64 "-%" PRIx64, module->inode.major,
+             module->inode.minor, module->inode.number, module->inode.generation);
+    return path_of(name);
+}
+
+char *hwc_cache_jit_path(uint64_t stamp, uint32_t pid)
+{
+    char name[80];
+    snprintf(name, sizeof name, "jit-%" PRIx64 "-%" PRIu32, stamp, pid);
+    return path_of(name);
 }
 
 hwcount_error *hwc_cache_limit(uint64_t *limit)
@@ -141,18 +151,18 @@ static int add(char *folder_path, const char *name, int source, off_t size, uint
     return errnum;
 }
 
-hwcount_error *hwc_cache_keep(const struct hwc_module *module)
+hwcount_error *hwc_cache_keep(int source, char *place)
 {
+    HWC_AUTO_FREE char *path = place;
     uint64_t limit = 0;
     hwcount_error *error = hwc_cache_limit(&limit);
     if (error)
         return error;
-    HWC_AUTO_FREE char *path = hwc_cache_path(module);
     if (!path)
         return hwc_error(HWC_CAUSE_SYSTEM, ENOENT,
                          "there is no folder for the cache. Fix: set HOME or XDG_CACHE_HOME");
     struct stat file, copy;
-    if (fstat(module->fd, &file) < 0)
+    if (fstat(source, &file) < 0)
         return hwc_error(HWC_CAUSE_SYSTEM, errno, "%s", strerror(errno));
     /* A stripped file has the build id of the whole one, which is worth more. */
     if (stat(path, &copy) == 0 && copy.st_size >= file.st_size) {
@@ -167,7 +177,7 @@ hwcount_error *hwc_cache_keep(const struct hwc_module *module)
 
     char *name = strrchr(path, '/');
     *name++ = '\0';
-    int errnum = add(path, name, module->fd, file.st_size, limit);
+    int errnum = add(path, name, source, file.st_size, limit);
     return errnum ? hwc_error(HWC_CAUSE_SYSTEM, errnum, "cannot write to %s: %s", path,
                               strerror(errnum))
                   : NULL;

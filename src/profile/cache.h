@@ -1,4 +1,4 @@
-/* Copies of binaries that no path leads to: those of containers, and deleted ones. */
+/* Copies of files that no path leads to: those of containers, and deleted ones. */
 #pragma once
 
 #include "base/error.h"
@@ -7,8 +7,12 @@
 /* Where the module's copy would be, for the caller to free. NULL if it can have none. */
 char *hwc_cache_path(const struct hwc_module *module);
 
-/* Copies an open module's file, and makes room by dropping the least recently recorded. */
-hwcount_error *hwc_cache_keep(const struct hwc_module *module);
+/* The same for a process's JIT map. `stamp` is that of the recording's anonymous mappings. */
+char *hwc_cache_jit_path(uint64_t stamp, uint32_t pid);
+
+/* Copies a file to `place`, which is from either of those, and frees that. Makes room by dropping
+ * the least recently recorded. */
+hwcount_error *hwc_cache_keep(int source, char *place);
 
 /* In bytes, from HWCOUNT_CACHE_MB. */
 hwcount_error *hwc_cache_limit(uint64_t *limit);

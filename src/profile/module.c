@@ -64,19 +64,13 @@ static bool has_build_id(Elf *elf, const struct hwc_build_id *wanted)
     return memcmp(id.bytes, wanted->bytes, sizeof id.bytes) == 0;
 }
 
-static uint64_t stamp_of(const struct stat *file)
-{
-    return HWC_STAMPED |
-           ((uint64_t)file->st_mtim.tv_sec * 1000000000 + (uint64_t)file->st_mtim.tv_nsec);
-}
-
 /* Devices are left out: on overlays and btrfs, stat gives other numbers than mappings have. */
 static bool has_inode(const struct stat *file, const struct hwc_module *module)
 {
     if (module->inode.number && module->inode.number != file->st_ino)
         return false;
     if (hwc_inode_is_stamped(&module->inode))
-        return module->inode.generation == stamp_of(file);
+        return module->inode.generation == hwc_stamp(file->st_mtim);
     return !module->recorded_at || file->st_mtime <= module->recorded_at;
 }
 
@@ -161,7 +155,7 @@ void hwc_module_identify(struct hwc_module *module)
     struct stat file;
     module->build_id = hwc_build_id_of(module->elf);
     if (!module->build_id.size && module->found_at && fstat(module->fd, &file) == 0)
-        module->inode.generation = stamp_of(&file);
+        module->inode.generation = hwc_stamp(file.st_mtim);
 }
 
 void hwc_module_close(struct hwc_module *module)

@@ -20,9 +20,14 @@ struct hwc_build_id_text hwc_build_id_text(const struct hwc_build_id *id);
 struct hwc_build_id hwc_build_id_from(const void *bytes, size_t size);
 struct hwc_build_id hwc_build_id_of(Elf *elf);
 
-/* Marks an inode's generation that is a time, from hwc_module_identify. The kernel's have 32 bits.
- */
+/* Marks an inode's generation that is a time: a file's last change, or for anonymous memory the
+ * start of the recording. The kernel's have 32 bits. */
 #define HWC_STAMPED (UINT64_C(1) << 63)
+
+static inline uint64_t hwc_stamp(struct timespec time)
+{
+    return HWC_STAMPED | ((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
 
 static inline bool hwc_inode_is_stamped(const struct hwc_inode *inode)
 {

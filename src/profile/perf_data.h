@@ -11,6 +11,7 @@
 
 #define HWC_PERF_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" */
 #define HWC_DEFAULT_RECORDING "perf.data"
+#define HWC_JIT_MAP_NAME "perf-%u.map" /* in /tmp, with the id that the process sees as its own */
 
 struct hwc_file_section {
     uint64_t offset, size;

@@ -306,13 +306,21 @@ class Cache(RecordCase):
         self.cache = self.folder / "hwcount/binaries"
         self.env = {**os.environ, "XDG_CACHE_HOME": str(self.folder)}
 
+    def record_unshared(self, script, **variables):
+        if subprocess.run(["unshare", "-rmpf", "true"], check=False).returncode:
+            self.skipTest("this user may not make namespaces")
+        command = "unshare", "-rmpf", "sh", "-c", script
+        return self.record(*CLOCK, *command, env={**self.env, **variables})
+
     def record_in_container(self, program, **variables):
-        if subprocess.run(["unshare", "-rm", "true"], check=False).returncode:
-            self.skipTest("this user may not make a mount namespace")
         (self.folder / "inside").mkdir(exist_ok=True)
         script = f"mount -t tmpfs none inside && cp {program} inside/app && inside/app; sleep 0.2"
-        command = "unshare", "-rm", "sh", "-c", script
-        return self.record(*CLOCK, *command, env={**self.env, **variables})
+        return self.record_unshared(script, **variables)
+
+    def test_jit_names_outlast_a_container(self):
+        shutil.copy(self.build("stacks", "-ldl", source="stacks.c").path, self.folder)
+        self.record_unshared("mount -t tmpfs none /tmp && exec ./stacks compile")
+        self.assertEqual(next(iter(self.selves(env=self.env))), "compiled")
 
     def test_names_outlast_a_container(self):
         for program in self.split, self.build("no-id", "-Wl,--build-id=none").path:

@@ -1,5 +1,6 @@
 #include "profile/symbols/lists.h"
 
+#include "profile/cache.h"
 #include "profile/symbols/lines.h"
 
 #include <errno.h>
@@ -31,9 +32,21 @@ static bool is_trusted(FILE *file)
            (!geteuid() || !status.st_uid || status.st_uid == geteuid());
 }
 
-const char *hwc_read_jit_map(struct hwc_symbol_list *list, uint32_t pid)
+char *hwc_jit_map_path(const struct hwc_module *module, uint32_t pid)
 {
-    const char *path = hwc_strings_format(&list->names, "/tmp/perf-%u.map", pid);
+    char *path = hwc_inode_is_stamped(&module->inode)
+                     ? hwc_cache_jit_path(module->inode.generation, pid)
+                     : NULL;
+    if (path && access(path, F_OK) == 0)
+        return path;
+    free(path);
+    if (asprintf(&path, "/tmp/" HWC_JIT_MAP_NAME, pid) < 0)
+        hwc_out_of_memory();
+    return path;
+}
+
+const char *hwc_read_jit_map(struct hwc_symbol_list *list, const char *path)
+{
     FILE *file = hwc_open_regular(path);
     if (!file)
         return "the program left no /tmp/perf-PID.map";

@@ -16,7 +16,10 @@ struct hwc_kernel_symbols {
     bool is_other_boot;
 };
 
-const char *hwc_read_jit_map(struct hwc_symbol_list *list, uint32_t pid);
+/* The copy that the recorder kept, or else the map in /tmp. For the caller to free. */
+char *hwc_jit_map_path(const struct hwc_module *module, uint32_t pid);
+
+const char *hwc_read_jit_map(struct hwc_symbol_list *list, const char *path);
 
 /* From `path` if that is not NULL, else from the running kernel if it is the recorded one. */
 const char *hwc_read_kernel_symbols(struct hwc_kernel_symbols *kernel,

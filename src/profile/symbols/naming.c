@@ -164,7 +164,8 @@ static void name_in_binary(struct namer *namer, struct batch *batch)
 static void name_in_jit(struct namer *namer, const struct batch *batch)
 {
     struct hwc_symbol_list list = {0};
-    const char *problem = hwc_read_jit_map(&list, batch->first.pid);
+    HWC_AUTO_FREE char *path = hwc_jit_map_path(batch->module, batch->first.pid);
+    const char *problem = hwc_read_jit_map(&list, path);
     if (problem)
         hwc_strings_format(&namer->profile->notes, "code in anonymous memory has no names: %s",
                            problem);

@@ -1,8 +1,10 @@
 /* Spends its time at the end of a known stack: the first argument says which. */
 #include <dlfcn.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,7 +14,7 @@
 #define STAY() __asm__ volatile("" ::: "memory")
 
 void leaf(void), descend(long depth), handler(int signal), interrupted(void), ask_time(void);
-void realigned(size_t size);
+void realigned(size_t size), compile(void);
 
 APART void leaf(void)
 {
@@ -62,6 +64,23 @@ APART void realigned(size_t size)
     STAY();
 }
 
+/* Runs a copy of `leaf`, and names it as it exits. */
+APART void compile(void)
+{
+    enum { SIZE = 64 };
+    char *code =
+        mmap(NULL, SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memcpy(code, (const void *)leaf, SIZE);
+    __builtin___clear_cache(code, code + SIZE);
+    for (int i = 0; i < 10; i++)
+        ((void (*)(void))code)();
+    char path[32];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "w");
+    fprintf(map, "%p %x compiled\n", (void *)code, SIZE);
+    fclose(map);
+}
+
 int main(int argc, char **argv)
 {
     const char *way = argc > 1 ? argv[1] : "", *detail = argv[argc - 1];
@@ -75,6 +94,8 @@ int main(int argc, char **argv)
         realigned(strlen(way));
     else if (strcmp(way, "load") == 0)
         ((void (*)(long))dlsym(dlopen(detail, RTLD_NOW), "work"))(1000000);
+    else if (strcmp(way, "compile") == 0)
+        compile();
     else if (fork() == 0)
         leaf();
     wait(NULL);
