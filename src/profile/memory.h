@@ -6,7 +6,7 @@
 #include "base/compiler.h"
 
 /* The program that links this code defines it. */
-_Noreturn void hwc_out_of_memory(void);
+__attribute__((noreturn)) void hwc_out_of_memory(void);
 
 __attribute__((returns_nonnull)) void *hwc_required(void *allocated);
 __attribute__((returns_nonnull)) void *hwc_zeroed(size_t count, size_t size);
