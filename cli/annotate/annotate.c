@@ -40,7 +40,8 @@ static struct choice choose_functions(struct study *study, const char *pattern)
     return choice;
 }
 
-/* Gives how many of the chosen could be listed, up to `most`. The others get a note. */
+/* Gives how many of the chosen could be listed, up to `most`. The others get a note, or if only one
+ * is wanted, the hottest of them does. */
 static size_t make_listings(struct study *study, const struct choice *choice, size_t most,
                             struct listing *listings)
 {
@@ -51,8 +52,9 @@ static size_t make_listings(struct study *study, const struct choice *choice, si
             count++;
             continue;
         }
-        hwc_strings_format(&study->profile.notes, "cannot annotate %s: %s",
-                           listings[count].function->name, hwcount_error_message(error));
+        if (most > 1 || i == 0)
+            hwc_strings_format(&study->profile.notes, "cannot annotate %s: %s",
+                               listings[count].function->name, hwcount_error_message(error));
         hwcount_error_free(error);
         listing_free(&listings[count]);
     }

@@ -1,6 +1,7 @@
 #include "record/binaries.h"
 
 #include "base/array.h"
+#include "os/process.h"
 #include "profile/cache.h"
 #include "record/layout.h"
 #include "record/reach.h"
@@ -20,12 +21,14 @@ struct binary {
     bool is_held, is_sampled, is_kept;
 };
 
-void binaries_init(struct binaries *binaries, struct hwc_unwinder *unwinder)
+void binaries_init(struct binaries *binaries, struct hwc_unwinder *unwinder, bool all_start_now)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    *binaries =
-        (struct binaries){must_have(hwc_spaces_new(0)), unwinder, .jit_maps = {hwc_stamp(now)}};
+    uint64_t age = all_start_now ? 0 : hwc_clock_ns(CLOCK_BOOTTIME) / 1000000000;
+    *binaries = (struct binaries){must_have(hwc_spaces_new(0)), unwinder,
+                                  .earliest_start = (uint64_t)now.tv_sec - age - 1,
+                                  .jit_maps = {hwc_stamp(now)}};
 }
 
 static struct binary *binary_of(struct binaries *binaries, const struct hwc_module *module)
@@ -57,9 +60,14 @@ static void keep_if_needed(struct binaries *binaries, const struct hwc_module *m
     if (!binary->is_held || !binary->is_sampled || binary->is_kept || !is_out_of_reach(module))
         return;
     binary->is_kept = true;
-    hwcount_error *error = hwc_cache_keep(module->fd, hwc_cache_path(module));
+    if (hwc_module_is_overwritten(module))
+        return;
+    HWC_AUTO_FREE char *copy = hwc_cache_path(module);
+    hwcount_error *error = hwc_cache_keep(module->fd, copy);
     if (error)
         note_failure(binaries, hwc_error_within(error, "cannot keep a copy of %s", module->path));
+    else if (hwc_module_is_overwritten(module))
+        unlink(copy);
 }
 
 /* A sampled file that nothing maps may still be deleted, so it is let go only `if_need_be`. */
@@ -132,7 +140,8 @@ void binaries_map(struct binaries *binaries, struct hwc_mmap2_record *record)
     if (is_users && hwc_module_kind_of(record->path, record->start) != HWC_MODULE_ANONYMOUS)
         identify_mapping(binaries->spaces, record);
     else if (is_users && !(record->header.misc & HWC_MISC_MMAP_BUILD_ID))
-        record->inode.generation = binaries->jit_maps.stamp;
+        record->inode = (struct hwc_inode){.number = binaries->earliest_start,
+                                           .generation = binaries->jit_maps.stamp};
     must_succeed(hwc_spaces_apply(binaries->spaces, &record->header));
     const struct hwc_mapping *mapping =
         hwc_space_mapping(hwc_spaces_find(binaries->spaces, record->pid), record->start);

@@ -14,11 +14,12 @@ struct binaries {
     size_t *held; /* the indices of those that are open */
     size_t held_count;
     uint64_t tended_ns;
+    uint64_t earliest_start; /* of any process, as a time_t */
     struct jit_maps jit_maps;
     hwcount_error *failure; /* the first, to open one or to keep a copy */
 };
 
-void binaries_init(struct binaries *binaries, struct hwc_unwinder *unwinder);
+void binaries_init(struct binaries *binaries, struct hwc_unwinder *unwinder, bool all_start_now);
 
 /* Applies the record, after giving it a build id or a stamp if it has neither. */
 void binaries_map(struct binaries *binaries, struct hwc_mmap2_record *record);

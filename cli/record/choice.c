@@ -6,12 +6,15 @@
 #include "common/text.h"
 #include "count/attributes.h"
 
+#include <string.h>
+
 enum { SHORTEST_CLOCK_PERIOD = 10000 };
 
 /* Counters that the calling thread holds, to find how many more it can have. */
 struct trial {
     int *fds;
     size_t length;
+    bool has_best; /* precision */
 };
 
 /* Pinned, an event has a counter at once or is evicted at once. */
@@ -103,24 +106,27 @@ static bool hold_counter(struct trial *trial, const struct sampler *sampler)
 {
     const struct hwc_event *event = sampler->event;
     size_t first = trial->length;
-    bool is_evicted = false;
+    bool is_evicted = false, is_best = false;
     for (size_t i = 0; i < event->encoding_count; i++) {
         struct perf_event_attr attr = trial_attr(event, &event->encodings[i]);
         int fd = sampler_try(sampler, &attr, 0, HWC_ANY_CPU);
         if (fd < 0)
             continue;
         *(int *)must_have(HWC_APPEND(trial->fds, trial->length)) = fd;
+        is_best |= attr.precise_ip == MOST_PRECISE;
         is_evicted |= hwc_perf_read(fd, &(uint64_t){0}, sizeof(uint64_t)) <= 0;
     }
     if (is_evicted)
         release_from(trial, first);
+    trial->has_best |= is_best && !is_evicted;
     return trial->length > first;
 }
 
-/* 0 if there is none. The very best often needs one particular counter, which may be taken. */
+/* 0 if there is none. The very best needs one particular counter on some core types, and the trial
+ * runs on only one of them. */
 static unsigned best_spare_precision(struct trial *trial, const struct hwc_event *event)
 {
-    unsigned precision = MOST_PRECISE;
+    unsigned precision = MOST_PRECISE - trial->has_best;
     while (precision && !hold_counter(trial, &(struct sampler){event, NULL, precision, precision}))
         precision--;
     return precision;
@@ -137,6 +143,14 @@ static bool hold_counters(struct trial *trial, const struct hwc_event_list *even
     return true;
 }
 
+static bool has_name(const struct hwc_event_list *events, const char *name)
+{
+    for (size_t i = 0; i < events->length; i++)
+        if (strcmp(events->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 struct sampler *choose_samplers(const struct request *request, size_t *count)
 {
     const struct hwc_event *events = request->events.items, *end = events + request->events.length;
@@ -147,12 +161,14 @@ struct sampler *choose_samplers(const struct request *request, size_t *count)
     *count = 0;
     for (const struct hwc_event *event = events; event < end; event++) {
         samplers[(*count)++] = sampler_for(event);
+        if (!has_room || !needs_twin(event))
+            continue;
+        const char *name = text_keptf("%s" HWC_TWIN_SUFFIX, event->name);
         unsigned precision =
-            has_room && needs_twin(event) ? best_spare_precision(&trial, event) : 0;
+            has_name(&request->events, name) ? 0 : best_spare_precision(&trial, event);
         if (precision)
             samplers[(*count)++] =
-                (struct sampler){event, text_keptf("%s" HWC_TWIN_SUFFIX, event->name),
-                                 .most_precision = precision, .is_twin = true};
+                (struct sampler){event, name, .most_precision = precision, .is_twin = true};
     }
     release_from(&trial, 0);
     free(trial.fds);

@@ -49,7 +49,8 @@ static hwcount_error *copy_map(const struct jit_maps *maps, const struct jit *ji
     int fd = openat(jit->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return NULL;
-    hwcount_error *error = hwc_cache_keep(fd, hwc_cache_jit_path(maps->stamp, jit->pid));
+    HWC_AUTO_FREE char *copy = hwc_cache_jit_path(maps->stamp, jit->pid);
+    hwcount_error *error = hwc_cache_keep(fd, copy);
     close(fd);
     return error ? hwc_error_within(error, "cannot keep the JIT map of process %" PRIu32, jit->pid)
                  : NULL;

@@ -4,6 +4,7 @@
 #include "common/fail.h"
 #include "count/attributes.h"
 #include "diagnose/refusal.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <string.h>
@@ -17,17 +18,32 @@ bool kernel_takes(const struct perf_event_attr *attr)
     return fd >= 0;
 }
 
+static bool has_amds_sampler(void)
+{
+    return hwc_file_exists(HWC_PMU_ROOT "/ibs_op");
+}
+
+/* It refuses to leave out guests or the hypervisor. Since Linux 6.14 it can have
+ * the kernel drop the samples of the other modes. */
+static void suit_amd(struct perf_event_attr *attr, const struct hwc_event *event)
+{
+    attr->exclude_guest &= event->modifiers.host;
+    attr->exclude_hv = false;
+    if ((attr->exclude_kernel || attr->exclude_user) &&
+        hwc_file_exists(HWC_PMU_ROOT "/ibs_op/format/swfilt"))
+        attr->config2 |= 1;
+}
+
 int sampler_try(const struct sampler *sampler, struct perf_event_attr *attr, pid_t task, int cpu)
 {
-    bool excludes_guest = attr->exclude_guest;
     for (unsigned precision = sampler->most_precision;; precision--) {
         attr->precise_ip = precision & MOST_PRECISE;
-        attr->exclude_guest = excludes_guest;
         int fd = hwc_perf_open(attr, task, cpu, HWC_NO_GROUP);
-        /* AMD's precise sampler can't tell guests apart, and refuses to be asked. */
-        if (fd == -EINVAL && precision && excludes_guest && !sampler->event->modifiers.host) {
-            attr->exclude_guest = false;
-            fd = hwc_perf_open(attr, task, cpu, HWC_NO_GROUP);
+        if (fd == -EINVAL && precision && has_amds_sampler()) {
+            struct perf_event_attr suited = *attr;
+            suit_amd(&suited, sampler->event);
+            if ((fd = hwc_perf_open(&suited, task, cpu, HWC_NO_GROUP)) >= 0)
+                *attr = suited;
         }
         if (fd >= 0 || precision == sampler->least_precision)
             return fd;
@@ -43,6 +59,10 @@ static _Noreturn void refuse(const struct hwc_event *event, const struct perf_ev
     if (is_too_precise && attr->precise_ip == 1 && hwc_event_needs_precision(event))
         fail("cannot sample %s: it occurs only for precise samples, which the CPU does not offer "
              "here",
+             event->name);
+    if (is_too_precise && has_amds_sampler())
+        fail("cannot sample %s: on AMD only cycles is precise, up to :pp, and before Linux 6.14 "
+             "only with :uk. Fix: drop the p's, and get the best that there is",
              event->name);
     if (is_too_precise)
         fail("cannot sample %s: the CPU does not offer that precision. Fix: drop the p's, and get "

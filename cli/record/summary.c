@@ -116,8 +116,12 @@ static bool misses_short_threads(const struct transcript *transcript, uint64_t u
     if (transcript->lost_samples > tally.samples / 10 || transcript->throttles)
         return false;
     /* A clock counts in all modes, whichever it samples. */
-    if (hwc_event_is_clock(first->event))
-        return !first->attr.exclude_user && is_much_less(tally.count, user_ns, USER_TIME_ERROR_NS);
+    if (hwc_event_is_clock(first->event)) {
+        uint64_t period =
+            first->attr.freq ? 1000000000 / first->attr.sample_freq : first->attr.sample_period;
+        return !first->attr.exclude_user && user_ns / period > FEW_PERIODS &&
+               is_much_less(tally.count, user_ns, USER_TIME_ERROR_NS);
+    }
     uint64_t period = !first->attr.freq ? first->attr.sample_period
                       : tally.samples   ? tally.count / tally.samples
                                         : 0;
@@ -132,8 +136,8 @@ static void explain_gaps(const struct transcript *transcript, const struct rusag
                                    (uint64_t)usage->ru_utime.tv_usec * 1000
                              : 0;
     if (is_much_less(witnessed_ns, user_ns, USER_TIME_ERROR_NS))
-        fputs("Much of the run is left out, since the kernel does not sample setuid programs such "
-              "as sudo. Fix: put hwcount after sudo.\n",
+        fputs("Much of the run is left out, since the kernel does not sample programs that are "
+              "setuid, as sudo is, or unreadable. Fix: put hwcount after sudo.\n",
               stderr);
     else if (misses_short_threads(transcript, user_ns))
         fputs("Much of the run is left out, as happens when threads end before their first sample. "

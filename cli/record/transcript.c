@@ -13,7 +13,7 @@ struct transcript *transcript_new(const struct samplers *samplers, struct file *
     transcript->samplers = samplers;
     transcript->file = file;
     transcript->unwinder = unwinder;
-    binaries_init(&transcript->binaries, unwinder);
+    binaries_init(&transcript->binaries, unwinder, samplers->request->scope == SCOPE_COMMAND);
     transcript->events = allocate(samplers->length, sizeof *transcript->events);
     return transcript;
 }
@@ -89,7 +89,11 @@ static void take_sample(struct transcript *transcript, const struct raw_sample *
     struct file *file = transcript->file;
     struct bytes *out = &file->pending;
     size_t start = out->length;
-    bytes_add(out, &sample->header, sizeof sample->header);
+    struct perf_event_header header = sample->header;
+    /* The file can't call it a tracepoint, and must not pass it off as a counter that skids. */
+    if (transcript->samplers->items[event].event->kind == HWC_EVENT_TRACEPOINT)
+        header.misc |= PERF_RECORD_MISC_EXACT_IP;
+    bytes_add(out, &header, sizeof header);
     add_id(file, event);
     BYTES_ADD(out, uint64_t, sample->address);
     add_origin(file, &sample->origin);

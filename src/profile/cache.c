@@ -151,9 +151,8 @@ static int add(char *folder_path, const char *name, int source, off_t size, uint
     return errnum;
 }
 
-hwcount_error *hwc_cache_keep(int source, char *place)
+hwcount_error *hwc_cache_keep(int source, const char *path)
 {
-    HWC_AUTO_FREE char *path = place;
     uint64_t limit = 0;
     hwcount_error *error = hwc_cache_limit(&limit);
     if (error)
@@ -175,10 +174,12 @@ hwcount_error *hwc_cache_keep(int source, char *place)
                          " MiB. Fix: raise " LIMIT_VARIABLE,
                          limit >> MB_BITS);
 
-    char *name = strrchr(path, '/');
-    *name++ = '\0';
-    int errnum = add(path, name, source, file.st_size, limit);
-    return errnum ? hwc_error(HWC_CAUSE_SYSTEM, errnum, "cannot write to %s: %s", path,
+    const char *name = basename(path);
+    HWC_AUTO_FREE char *folder = strndup(path, (size_t)(name - 1 - path));
+    if (!folder)
+        return hwc_error_no_memory();
+    int errnum = add(folder, name, source, file.st_size, limit);
+    return errnum ? hwc_error(HWC_CAUSE_SYSTEM, errnum, "cannot write to %s: %s", folder,
                               strerror(errnum))
                   : NULL;
 }

@@ -71,7 +71,14 @@ static bool has_inode(const struct stat *file, const struct hwc_module *module)
         return false;
     if (hwc_inode_is_stamped(&module->inode))
         return module->inode.generation == hwc_stamp(file->st_mtim);
-    return !module->recorded_at || file->st_mtime <= module->recorded_at;
+    /* cp -p keeps the inode and sets back its time of modification, but not that of change. */
+    time_t changed = module->inode.number ? file->st_ctime : file->st_mtime;
+    return !module->recorded_at || changed <= module->recorded_at;
+}
+
+static bool is_what_ran(const struct hwc_module *module, Elf *elf, const struct stat *file)
+{
+    return module->build_id.size ? has_build_id(elf, &module->build_id) : has_inode(file, module);
 }
 
 static enum hwc_module_state open_file(struct hwc_module *module, const char *path, bool is_copy)
@@ -90,8 +97,7 @@ static enum hwc_module_state open_file(struct hwc_module *module, const char *pa
     enum hwc_module_state state = HWC_MODULE_OPEN;
     if (elf_kind(elf) != ELF_K_ELF)
         state = HWC_MODULE_MISSING;
-    else if (module->build_id.size ? !has_build_id(elf, &module->build_id)
-                                   : !is_copy && !has_inode(&file, module))
+    else if ((module->build_id.size || !is_copy) && !is_what_ran(module, elf, &file))
         state = HWC_MODULE_CHANGED;
 
     char *found_at = state == HWC_MODULE_OPEN ? strdup(path) : NULL;
@@ -156,6 +162,15 @@ void hwc_module_identify(struct hwc_module *module)
     module->build_id = hwc_build_id_of(module->elf);
     if (!module->build_id.size && module->found_at && fstat(module->fd, &file) == 0)
         module->inode.generation = hwc_stamp(file.st_mtim);
+}
+
+bool hwc_module_is_overwritten(const struct hwc_module *module)
+{
+    struct stat file;
+    Elf *afresh = elf_begin(module->fd, ELF_C_READ, NULL);
+    bool is_same = afresh && fstat(module->fd, &file) == 0 && is_what_ran(module, afresh, &file);
+    elf_end(afresh);
+    return !is_same;
 }
 
 void hwc_module_close(struct hwc_module *module)

@@ -20,8 +20,9 @@ struct hwc_build_id_text hwc_build_id_text(const struct hwc_build_id *id);
 struct hwc_build_id hwc_build_id_from(const void *bytes, size_t size);
 struct hwc_build_id hwc_build_id_of(Elf *elf);
 
-/* Marks an inode's generation that is a time: a file's last change, or for anonymous memory the
- * start of the recording. The kernel's have 32 bits. */
+/* Marks an inode's generation that is a time; the kernel's have 32 bits. For a file, it is that of
+ * the last change. For anonymous memory it is the start of the recording, and the inode's number is
+ * a time_t before which none of the recording's processes began. */
 #define HWC_STAMPED (UINT64_C(1) << 63)
 
 static inline uint64_t hwc_stamp(struct timespec time)
@@ -79,6 +80,9 @@ enum hwc_module_state hwc_module_try(struct hwc_module *module, const char *path
 /* For an open module that has only an inode: takes its build id, or failing that stamps the inode
  * with the time of its last change, so that any later version can be told from it. */
 void hwc_module_identify(struct hwc_module *module);
+
+/* For an open module that has a descriptor: whether its file has become something else. */
+bool hwc_module_is_overwritten(const struct hwc_module *module);
 
 /* Lets go of the contents. */
 void hwc_module_close(struct hwc_module *module);

@@ -114,6 +114,17 @@ static struct task *get_task(struct hwc_spaces *spaces, uint32_t id)
     return task && hwc_id_map_put(&spaces->task_by_id, id, spaces->task_count - 1) ? task : NULL;
 }
 
+/* Gives the thread, and counts it among its process's if it `is_new` or was not known to live. */
+static struct task *get_living(struct hwc_spaces *spaces, uint32_t pid, uint32_t tid, bool is_new)
+{
+    struct task *thread = get_task(spaces, pid) ? get_task(spaces, tid) : NULL;
+    if (!thread)
+        return NULL;
+    find_task(spaces, pid)->living_threads += is_new || !thread->is_alive;
+    thread->is_alive = true;
+    return thread;
+}
+
 static struct path *get_path(struct hwc_spaces *spaces, const char *text)
 {
     uint64_t hash = 0;
@@ -248,6 +259,9 @@ static bool apply_mapping(struct hwc_spaces *spaces, const struct perf_event_hea
     if (__builtin_add_overflow(record->start, record->length, &mapping.end))
         mapping.end = UINT64_MAX;
 
+    /* At the exec of a setuid program, the kernel reports the exit of a thread that lives on. */
+    if (!in_kernel && !get_living(spaces, record->pid, record->tid, false))
+        return false;
     struct task *task = get_task(spaces, in_kernel ? HWC_KERNEL_PID : record->pid);
     struct hwc_space *space = task && mapping.module ? space_to_change(task) : NULL;
     if (!space)
@@ -255,17 +269,6 @@ static bool apply_mapping(struct hwc_spaces *spaces, const struct perf_event_hea
     overlay(space, mapping);
     space->version = ++spaces->last_version;
     return true;
-}
-
-/* Gives the thread, and counts it among its process's if it `is_new` or was not known to live. */
-static struct task *get_living(struct hwc_spaces *spaces, uint32_t pid, uint32_t tid, bool is_new)
-{
-    struct task *thread = get_task(spaces, pid) ? get_task(spaces, tid) : NULL;
-    if (!thread)
-        return NULL;
-    find_task(spaces, pid)->living_threads += is_new || !thread->is_alive;
-    thread->is_alive = true;
-    return thread;
 }
 
 static void begin_process(struct task *task, struct hwc_space *space)

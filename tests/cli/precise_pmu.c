@@ -1,5 +1,6 @@
 /* Preloaded, it plays an x86 PMU with the kernel's cpu-clock. It has COUNTERS counters for pinned
  * events, offers precision up to PRECISION, and gives the third level to one event at a time.
+ * With AMD=1, a precise event can leave out nothing but the modes that its config2 has filtered.
  * Programs that its host starts are spared. */
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,7 +15,7 @@ enum { MOST_DESCRIPTORS = 1024, BEST = 3 };
 enum state { FREE, COUNTING, COUNTING_BEST, EVICTED };
 
 static long (*real_syscall)(long number, ...);
-static long counters, precision;
+static long counters, precision, is_amd;
 static enum state states[MOST_DESCRIPTORS];
 
 static long setting(const char *name)
@@ -28,6 +29,7 @@ __attribute__((constructor)) static void take_settings(void)
     *(void **)&real_syscall = dlsym(RTLD_NEXT, "syscall");
     counters = setting("COUNTERS");
     precision = setting("PRECISION");
+    is_amd = setting("AMD");
     unsetenv("LD_PRELOAD");
 }
 
@@ -43,6 +45,11 @@ static long open_hardware(struct perf_event_attr attr, const long *arguments)
 {
     if ((long)attr.precise_ip > precision) {
         errno = EOPNOTSUPP;
+        return -1;
+    }
+    bool excludes_mode = attr.exclude_kernel || attr.exclude_user || attr.exclude_hv;
+    if (is_amd && attr.precise_ip && (attr.exclude_guest || (excludes_mode && !attr.config2))) {
+        errno = EINVAL;
         return -1;
     }
     bool is_best = attr.precise_ip == BEST;

@@ -18,7 +18,8 @@ CONTEXT_USER, CONTEXT_KERNEL = 2**64 - 512, 2**64 - 128
 CPU_CLOCK, PAGE_FAULTS = 0, 2
 # IP, TID, TIME, CALLCHAIN, PERIOD, IDENTIFIER
 SAMPLE_TYPE = 0x1 | 0x2 | 0x4 | 0x20 | 0x100 | 0x10000
-SAMPLE_ID_ALL = 1 << 18
+SAMPLE_ID_ALL, NO_USER_CHAIN = 1 << 18, 1 << 22
+HAS_HOSTNAME, FEATURES_SIZE = 1 << 3, 16
 
 needs_profiler = unittest.skipUnless(
     (BUILD / "cli/hwcount-report").exists(), "the profiler was not built"
@@ -74,7 +75,7 @@ class Binary:
 class Recording:
     def __init__(self, *configs):
         self.configs, self.records, self.time = configs or [CPU_CLOCK], [], 0
-        self.type = SOFTWARE
+        self.type, self.flags = SOFTWARE, {}
 
     def now(self, time=None):
         self.time = time or self.time + 10
@@ -97,13 +98,17 @@ class Recording:
             start = binary.base + address - spare
             self.map(binary.path, start, size + spare, offset - spare, binary.build_id, **settings)
 
-    def sample(self, *stack, times=1, event=0, period=1000, pid=PID, tid=None, time=None, kernel=()):
+    def sample(self, *stack, times=1, event=0, period=1000, pid=PID, tid=None, time=None, kernel=(),
+               misc=0):
         """Stacks are given from the outermost frame."""
         chain = [CONTEXT_KERNEL, *kernel[::-1]] if kernel else []
         chain += [CONTEXT_USER, *stack[::-1]]
         fields = event + 1, chain[1], pid, tid or pid, self.now(time), period, len(chain), *chain
         body = struct.pack(f"=QQIIQQQ{len(chain)}Q", *fields)
-        self.records.append(record(9, body, KERNEL if kernel else USER) * times)
+        self.records.append(record(9, body, misc | (KERNEL if kernel else USER)) * times)
+
+    def name_event(self, event, name):
+        self.records.append(record(78, struct.pack("=QQ", 2, event + 1) + padded(name)))
 
     def end_round(self):
         self.records.append(record(68, b""))
@@ -112,12 +117,14 @@ class Recording:
         count = len(self.configs)
         ids = struct.pack(f"={count}Q", *range(1, count + 1))
         attrs = b"".join(
-            struct.pack("=IIQQQQQ16xQQ", self.type, 64, config, 1000, SAMPLE_TYPE, 0, SAMPLE_ID_ALL, 104 + 8 * i, 8)
+            struct.pack("=IIQQQQQ16xQQ", self.type, 64, config, 1000, SAMPLE_TYPE, 0,
+                        SAMPLE_ID_ALL | self.flags.get(i, 0), 104 + 8 * i, 8)
             for i, config in enumerate(self.configs)
         )
         data, start = b"".join(self.records), 104 + len(ids)
         sections = start, len(attrs), start + len(attrs), len(data)
-        return struct.pack("=8s6Q48x", b"PERFILE2", 104, 80, *sections) + ids + attrs + data
+        header = struct.pack("=8s6Q16xQ24x", b"PERFILE2", 104, 80, *sections, HAS_HOSTNAME)
+        return header + ids + attrs + data + bytes(FEATURES_SIZE)
 
 
 class ProfileCase(Case):

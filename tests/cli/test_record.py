@@ -9,6 +9,7 @@ import signal
 import subprocess
 import time
 import unittest
+from pathlib import Path
 
 from recordings import ProfileCase, line_of, needs, needs_profiler, run
 from support import (BUILD, HWCOUNT, SANITIZED, SUBJECT, hwcount, limit, needs_counting,
@@ -95,6 +96,7 @@ class Answers(RecordCase):
         summary = self.record(*every_500, *subject("loop 200 fork 1 touch 200"))
         self.assertIn("threads end before their first sample", summary)
         self.assertNotIn("left out", self.record(*every_500, *subject("touch 40000")))
+        self.assertNotIn("left out", self.record(*CLOCK, "-F", 1, self.split))
 
     def test_losses_are_counted(self):
         recorder = self.begin(*FAULTS, *subject("ready - touch 12000 ready -"))
@@ -185,14 +187,27 @@ class Precision(RecordCase):
     def test_a_precision_that_is_named_has_no_twin_and_a_warning(self):
         self.assertEqual(self.record_on(4, 3, "cycles:pp"), [("cycles:pp", "not")])
         self.assertIn("some callers may be false", self.summary)
+        self.assertEqual(len(self.record_on(4, 3, "cycles,cycles:P")), 2)
 
-    def test_load_latency_is_sampled_precisely_or_refused(self):
-        pmu = {"type": "4", "format/event": "config:0-7", "format/umask": "config:8-15",
-               "format/ldlat": "config1:0-15", "events/mem-loads": "event=0xcd,umask=1,ldlat=3"}
-        files = {f"bus/event_source/devices/cpu/{name}": text for name, text in pmu.items()}
+    def machine_with(self, pmu, **files):
+        files = {f"bus/event_source/devices/{pmu}/{name}": text for name, text in files.items()}
         for name, text in {**files, "devices/system/cpu/online": "0"}.items():
             (self.folder / "sys" / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / "sys" / name).write_text(text)
+
+    def test_amd_has_a_twin_where_the_kernel_can_filter_its_modes(self):
+        amd = {"AMD": "1", "HWCOUNT_SYSROOT": str(self.folder)}
+        self.machine_with("ibs_op", type="11")
+        self.assertEqual(self.record_on(4, 2, "cycles", **amd), [("cycles", "not")])
+        self.record_on(4, 2, "cycles:pp", status=125, **amd)
+        self.assertIn("before Linux 6.14", self.summary)
+        self.machine_with("ibs_op", **{"format/swfilt": "config2:0"})
+        self.assertIn(("cycles:P", ":pp"), self.record_on(4, 2, "cycles", **amd))
+
+    def test_load_latency_is_sampled_precisely_or_refused(self):
+        self.machine_with("cpu", type="4", **{
+            "format/event": "config:0-7", "format/umask": "config:8-15",
+            "format/ldlat": "config1:0-15", "events/mem-loads": "event=0xcd,umask=1,ldlat=3"})
         self.record_on(4, 2, "mem-loads", HWCOUNT_SYSROOT=str(self.folder))
         self.assertEqual(re.findall(r"samples of (\S+),", self.summary), ["mem-loads"])
         self.assertIn("some callers may be false", self.summary)
@@ -280,6 +295,7 @@ class Files(RecordCase):
 
     def assertStillOpens(self):
         self.assertEqual(self.report()["events"][0]["name"], "cpu-clock")
+        self.assertIn("was never finished", self.report()["notes"][0])
         self.assertIn("heavy", self.selves())
         if shutil.which("perf"):
             self.assertIn("heavy", run("perf", "report", "--stdio", cwd=self.folder))
@@ -345,6 +361,24 @@ class Cache(RecordCase):
                 self.record(*CLOCK, "sh", "-c", script, env=self.env)
                 self.assertIn("heavy", self.selves(env=self.env))
                 shutil.rmtree(self.cache)
+
+    def test_a_binary_that_was_overwritten_is_not_kept(self):
+        for option in "-Wl,--build-id", "-Wl,--build-id=none":
+            ran, later = self.build("ran", option).path, self.build("later", option, "-Dheavy=wrong").path
+            script = f"cp {ran} app; ./app 500000; cp {later} app; rm app"
+            self.record(*CLOCK, "sh", "-c", script, env=self.env)
+            self.assertNotIn("wrong", self.selves(env=self.env))
+            self.assertEqual(list(self.cache.glob("*")), [])
+
+    def test_a_jit_map_from_before_the_command_is_not_used(self):
+        stacks = self.build("stacks", "-ldl", source="stacks.c").path
+        result = self.hwcount("record", *CLOCK, "sh", "-c", f"echo $$; exec {stacks} compile")
+        path = Path(f"/tmp/perf-{result.stdout.strip()}.map")
+        self.addCleanup(path.unlink)
+        self.assertIn("compiled", self.selves())
+        os.utime(path, (0, time.time() - 60))
+        self.assertNotIn("compiled", self.selves())
+        self.assertIn("older than the process", " ".join(self.report()["notes"]))
 
     def test_a_deleted_binary_is_kept_before_the_end(self):
         script = f"cp {self.split} app; ./app 500000; rm app; exec {self.split} 1000000000"

@@ -24,6 +24,8 @@ record cpu -C 0 -F 1000 sleep 0.1
 cd /sys/fs/cgroup && mkdir a && echo +pids >cgroup.subtree_control
 record cgroup -G a -F 1000 sh -c "echo 0 >a/cgroup.procs; exec $subject name inside spin 30000000"
 kill $!
+cp $subject /tmp/nobodys && chown nobody /tmp/nobodys && chmod 4755 /tmp/nobodys
+record setuid -a -F 1000 /tmp/nobodys thread 1 spin 1 sleep 20 spin 30000000
 su nobody -c "hwcount record -a -o /tmp/denied true 2>/out/denied"
 mkdir /tmp/small && mount -t tmpfs -o size=16k none /tmp/small
 hwcount record -o /tmp/small/data -c 20000 $subject spin 5000000 2>/out/full.summary
@@ -61,11 +63,15 @@ class Lab(Case):
 
     def test_a_tracepoint_is_sampled_at_each_hit(self):
         self.assertIn(" 3  samples of syscalls:", self.files["tracepoint.summary"])
+        self.assertNotIn("skid", self.files["tracepoint.threads"])
 
     def test_cpus_have_what_ran_before(self):
         for name in "all", "cpu":
             self.assertGreater(self.share(name, "^_start;.*spin"), 0.5)
             self.assertIn("before", self.files[name + ".threads"])
+
+    def test_a_setuid_program_outlives_its_first_helper_thread(self):
+        self.assertGreater(self.share("setuid", "^_start;.*spin"), 0.8)
 
     def test_a_cgroup_has_its_own_tasks(self):
         self.assertGreater(self.share("cgroup", "^_start;.*spin"), 0.8)

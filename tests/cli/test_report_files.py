@@ -7,7 +7,8 @@ import struct
 import unittest
 from collections import Counter
 
-from recordings import EXACT_IP, HARDWARE, USER, ProfileCase, Recording, line_of, needs, needs_profiler, record, run
+from recordings import (EXACT_IP, FEATURES_SIZE, HARDWARE, NO_USER_CHAIN, USER, ProfileCase, Recording,
+                        line_of, needs, needs_profiler, record, run)
 from support import PARANOID, by_name, needs_counting, strict_json
 
 
@@ -128,7 +129,7 @@ class MadeUp(SplitCase):
         self.assertIn(message, self.hwcount("report").stderr)
 
     def test_a_cut_file_gives_its_whole_records(self):
-        whole, size = bytes(self.recording()), len(self.recording(1).records[-1])
+        whole, size = bytes(self.recording())[:-FEATURES_SIZE], len(self.recording(1).records[-1])
         for missing in 1, size - 4, size, 50 * size + 9:
             self.assertPartial(whole[:-missing], 100 - -(-missing // size), "is cut short")
 
@@ -197,6 +198,20 @@ class MadeUp(SplitCase):
         self.assertEqual(self.report()["events"][0]["exact"], 3)
         for subcommand in "report", "annotate":
             self.assertIn("75.0% at the exact instruction", self.output(subcommand))
+
+    def test_one_of_an_event_and_its_twin_is_shown(self):
+        recording = Recording(0, 0)
+        recording.type, recording.flags = HARDWARE, {1: NO_USER_CHAIN}
+        recording.name_event(0, "cycles:u")
+        recording.name_event(1, "cycles:u:P")
+        recording.load(self.split)
+        recording.sample(self.split["main"], self.split["heavy"])
+        recording.sample(self.split["light"], event=1, misc=EXACT_IP)
+        self.save(recording)
+        self.assertIn("-e cycles:u:P has exact ones", self.output("report"))
+        for choice in [], ["-e", "cycles"], ["-e", "cycles:u"]:
+            self.assertEqual(self.selves(*choice), {"heavy": 1})
+            self.assertIn("light in split", self.output("annotate", *choice))
 
     def test_the_deepest_stack_that_a_record_can_hold(self):
         recording = self.recording(0)

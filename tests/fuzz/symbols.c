@@ -43,7 +43,7 @@ void fuzz_one(struct hwc_text input)
     write_file(path, input);
     struct hwc_symbol_list jit = {0};
     struct hwc_kernel_symbols kernel = {0};
-    hwc_read_jit_map(&jit, path);
+    hwc_read_jit_map(&jit, path, &(struct hwc_inode){0});
     hwc_read_kernel_symbols(&kernel, &profile, path);
     unlink(path);
     check(&jit);

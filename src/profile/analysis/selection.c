@@ -36,10 +36,16 @@ bool hwc_function_matches(const char *pattern, const char *name)
     return false;
 }
 
-static bool event_matches(const char *pattern, const char *name)
+static bool event_name_matches(const char *pattern, const char *name)
 {
     const char *modifiers = strrchr(name, ':');
     return list_matches(pattern, name) || (modifiers && matches_until(pattern, name, modifiers));
+}
+
+static bool event_matches(const char *pattern, const struct hwc_profile_event *event)
+{
+    return event_name_matches(pattern, event->name) ||
+           (event->is_twin && event_name_matches(pattern, event->pair->name));
 }
 
 static bool any_matches(const struct hwc_patterns *patterns, const char *name,
@@ -74,7 +80,7 @@ static bool yields_to_pair(const struct hwc_profile_event *event, const char *pa
                            bool prefers_twins)
 {
     const struct hwc_profile_event *pair = event->pair;
-    if (!pair || !event_matches(pattern, pair->name))
+    if (!pair || !event_matches(pattern, pair))
         return false;
     if (!event->weight.samples != !pair->weight.samples)
         return pair->weight.samples;
@@ -95,7 +101,7 @@ static hwcount_error *want_events(const struct hwc_profile *profile, const char 
         bool is_found = false;
         ++*places;
         for (size_t i = 0; i < profile->event_count; i++) {
-            if (!event_matches(pattern, profile->events[i].name) ||
+            if (!event_matches(pattern, &profile->events[i]) ||
                 yields_to_pair(&profile->events[i], pattern, prefers_twins))
                 continue;
             is_found = true;

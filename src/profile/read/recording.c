@@ -158,9 +158,10 @@ static hwcount_error *read_header(struct hwc_recording *recording)
         lseek(recording->fd, (off_t)header.data.offset, SEEK_SET) < 0)
         return UNREADABLE("%s has a header that is cut, corrupt or of more than %d events", path,
                           HWC_MAX_RECORDED_EVENTS);
-    if (header.data.size == 0) {
+    /* Recorders write these last. perf gives the size only then, too. */
+    if (!header.data.size || !header.features[0])
         hwc_recording_damaged(recording, "was never finished");
-    } else {
+    if (header.data.size) {
         recording->data_size = header.data.size;
         read_features(recording, &header);
     }

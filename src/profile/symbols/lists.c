@@ -24,12 +24,16 @@ static bool take_hex(struct hwc_text *line, uint64_t *number)
     return hwc_text_digits(word, 16, number);
 }
 
-/* Anyone can write to /tmp. Root profiles other people's programs, and so takes their word. */
-static bool is_trusted(FILE *file)
+/* NULL if it can be trusted. */
+static const char *doubt_about(FILE *map, const struct hwc_inode *memory)
 {
-    struct stat status;
-    return fstat(fileno(file), &status) == 0 &&
-           (!geteuid() || !status.st_uid || status.st_uid == geteuid());
+    struct stat file;
+    /* Anyone can write to /tmp. Root profiles other people's programs, and so takes their word. */
+    if (fstat(fileno(map), &file) < 0 || (geteuid() && file.st_uid && file.st_uid != geteuid()))
+        return "belongs to another user";
+    if (hwc_inode_is_stamped(memory) && file.st_mtime < (time_t)memory->number)
+        return "is older than the process";
+    return NULL;
 }
 
 char *hwc_jit_map_path(const struct hwc_module *module, uint32_t pid)
@@ -45,14 +49,16 @@ char *hwc_jit_map_path(const struct hwc_module *module, uint32_t pid)
     return path;
 }
 
-const char *hwc_read_jit_map(struct hwc_symbol_list *list, const char *path)
+const char *hwc_read_jit_map(struct hwc_symbol_list *list, const char *path,
+                             const struct hwc_inode *memory)
 {
     FILE *file = hwc_open_regular(path);
     if (!file)
         return "the program left no /tmp/perf-PID.map";
-    if (!is_trusted(file)) {
+    const char *doubt = doubt_about(file, memory);
+    if (doubt) {
         fclose(file);
-        return hwc_strings_format(&list->names, "%s belongs to another user", path);
+        return hwc_strings_format(&list->names, "%s %s", path, doubt);
     }
     char buffer[HWC_MAX_LINE];
     uint32_t serial = 0;

@@ -19,7 +19,9 @@ struct hwc_kernel_symbols {
 /* The copy that the recorder kept, or else the map in /tmp. For the caller to free. */
 char *hwc_jit_map_path(const struct hwc_module *module, uint32_t pid);
 
-const char *hwc_read_jit_map(struct hwc_symbol_list *list, const char *path);
+/* `memory` is the inode of the anonymous module. */
+const char *hwc_read_jit_map(struct hwc_symbol_list *list, const char *path,
+                             const struct hwc_inode *memory);
 
 /* From `path` if that is not NULL, else from the running kernel if it is the recorded one. */
 const char *hwc_read_kernel_symbols(struct hwc_kernel_symbols *kernel,

@@ -165,7 +165,7 @@ static void name_in_jit(struct namer *namer, const struct batch *batch)
 {
     struct hwc_symbol_list list = {0};
     HWC_AUTO_FREE char *path = hwc_jit_map_path(batch->module, batch->first.pid);
-    const char *problem = hwc_read_jit_map(&list, path);
+    const char *problem = hwc_read_jit_map(&list, path, &batch->module->inode);
     if (problem)
         hwc_strings_format(&namer->profile->notes, "code in anonymous memory has no names: %s",
                            problem);
