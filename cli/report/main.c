@@ -19,6 +19,7 @@ static void explain_abort(int signal)
 {
     static const char message[] = "hwcount: out of memory\n";
     (void)signal;
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): POSIX lets a handler read errno */
     if (errno == ENOMEM && write(STDERR_FILENO, message, sizeof message - 1) > 0)
         _exit(EXIT_ERROR);
 }

@@ -175,9 +175,8 @@ hwcount_error *hwc_cache_keep(int source, const char *path)
                          limit >> MB_BITS);
 
     const char *name = basename(path);
-    HWC_AUTO_FREE char *folder = strndup(path, (size_t)(name - 1 - path));
-    if (!folder)
-        return hwc_error_no_memory();
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)(name - 1 - path), path);
     int errnum = add(folder, name, source, file.st_size, limit);
     return errnum ? hwc_error(HWC_CAUSE_SYSTEM, errnum, "cannot write to %s: %s", folder,
                               strerror(errnum))
