@@ -14,7 +14,7 @@ for tool in hwcount perf; do
 done
 
 time_ms() {
-    median_ms 300 "$1 ${arguments[*]}"
+    median_ms 30 "$1 ${arguments[*]}"
 }
 
 peak_mb() {
@@ -22,12 +22,19 @@ peak_mb() {
     jq '. * 1024 / 1e6' "$scratch/peak"
 }
 
+median() {
+    jq -s 'sort | .[length / 2 | floor]' <<<"$*"
+}
+
 # compare WORK UNIT MEASURE TARGET
+# In turn, since the machine's pace drifts.
 compare() {
-    local ours peer
-    ours=$("$3" hwcount)
-    peer=$("$3" perf)
-    row "$1" "$2" "$ours" "$(perf_name)" "$peer" "$4"
+    local round ours=() peer=()
+    for ((round = 0; round < 11; round++)); do
+        ours+=("$("$3" hwcount)")
+        peer+=("$("$3" perf)")
+    done
+    row "$1" "$2" "$(median "${ours[@]}")" "$(perf_name)" "$(median "${peer[@]}")" "$4"
 }
 
 compare "${arguments[*]}" ms time_ms 4x
