@@ -15,6 +15,7 @@ enum {
     LONGEST_WAIT_MS = 10, /* the files of a process in a container go with it */
     ROUND_NS = 50000000,
     ROUND_BYTES = 1 << 20, /* so that it is still in the cache when it is unwound */
+    READY_ROUNDS = 8,
     SHORT_SLICE_NS = 100000,
 };
 
@@ -205,6 +206,9 @@ struct collector *collector_start(const struct rings *rings, struct sample_layou
     struct collector *collector = allocate(1, sizeof *collector);
     *collector = (struct collector){rings, layout, consumer, .stop = eventfd(0, EFD_CLOEXEC)};
     rounds_init(&collector->rounds);
+    /* A burst may come at once, while the consumer is still reading tables. */
+    for (int i = 0; rings_are_tight(rings) && i < READY_ROUNDS; i++)
+        rounds_add_spare(&collector->rounds, 2 * ROUND_BYTES);
     int errnum = collector->stop < 0
                      ? errno
                      : pthread_create(&collector->collecting, NULL, collect, collector);

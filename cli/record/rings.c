@@ -139,6 +139,11 @@ void rings_close(struct rings *rings)
     free(rings->cpus.items);
 }
 
+bool rings_are_tight(const struct rings *rings)
+{
+    return rings->stack_size == SMALLEST_STACK;
+}
+
 const struct ring *rings_find(const struct rings *rings, int cpu, enum ring_kind kind)
 {
     for (size_t i = 0; i < rings->cpus.length; i++)

@@ -33,6 +33,9 @@ void ring_prepare_attr(struct perf_event_attr *attr);
 void rings_open(struct rings *rings, uint64_t rate);
 void rings_close(struct rings *rings);
 
+/* Whether, even with the smallest copy of the stack, a short delay would lose samples. */
+bool rings_are_tight(const struct rings *rings);
+
 const struct ring *rings_find(const struct rings *rings, int cpu, enum ring_kind kind);
 
 void ring_copy(const struct ring *ring, uint64_t position, void *destination, size_t size);

@@ -9,6 +9,15 @@ void rounds_init(struct rounds *rounds)
                               .last = &rounds->first};
 }
 
+void rounds_add_spare(struct rounds *rounds, size_t size)
+{
+    struct round *round = allocate(1, sizeof *round);
+    explicit_bzero(bytes_extend(&round->records, size), size);
+    round->records.length = 0;
+    round->next = rounds->spare;
+    rounds->spare = round;
+}
+
 void rounds_free(struct rounds *rounds)
 {
     for (struct round *round; (round = rounds->spare);) {

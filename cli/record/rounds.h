@@ -29,6 +29,8 @@ struct rounds {
 };
 
 void rounds_init(struct rounds *rounds);
+/* Before the threads start: one more round, whose first `size` bytes are in memory already. */
+void rounds_add_spare(struct rounds *rounds, size_t size);
 void rounds_free(struct rounds *rounds);
 
 /* Queues `full`, unless it is NULL, and gives an empty round. Waits if the queue is very long. */
