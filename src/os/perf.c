@@ -8,6 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifdef __clang__
+enum { UNDER_THREAD_SANITIZER = __has_feature(thread_sanitizer) };
+#else
+enum { UNDER_THREAD_SANITIZER = 0 };
+#endif
+
 /* syscall() is no cancellation point, so a cancelled thread never stops inside a read or a close.
  */
 static long call(long number, long a, long b, long c, long d, long e)
@@ -85,5 +91,10 @@ void hwc_perf_unmap(hwc_page *page, size_t ring_pages)
 
 void hwc_perf_close(int fd)
 {
-    call(SYS_close, fd, 0, 0, 0, 0);
+    /* The sanitizer saw the mmap, and would take the next use of this number for a race with that.
+     */
+    if (UNDER_THREAD_SANITIZER)
+        close(fd);
+    else
+        call(SYS_close, fd, 0, 0, 0, 0);
 }
