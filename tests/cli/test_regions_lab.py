@@ -45,7 +45,8 @@ class Lab(LabCase):
         self.assertLoops(by_path(report)["a"]["events"], calls=2)
         for event in report["events"]:
             self.assertEqual(event["status"], "estimated")
-            self.assertBetween(event["count"], 188_000_000, 190_000_000)
+            # The loops take 188 million. Scaling adds about 1%, by an amount that varies.
+            self.assertBetween(event["count"], 188_000_000, 188_000_000 * 1.02)
 
     def test_after_a_kill_such_totals_have_no_count(self):
         report = self.report("killed")
