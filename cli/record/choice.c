@@ -80,8 +80,7 @@ uint64_t samples_per_second(const struct request *request)
 static bool needs_twin(const struct hwc_event *event)
 {
     return HWC_ARCH_PRECISION_PREDATES_STACK && event->kind == HWC_EVENT_CORE &&
-           !event->modifiers.precision && !event->modifiers.most_precise &&
-           !hwc_event_needs_precision(event);
+           !hwc_event_precisions(event).most;
 }
 
 static struct sampler sampler_for(const struct hwc_event *event)
@@ -89,9 +88,9 @@ static struct sampler sampler_for(const struct hwc_event *event)
     struct sampler sampler = {event, event->name};
     if (event->kind != HWC_EVENT_CORE || needs_twin(event))
         return sampler;
-    unsigned named = event->modifiers.most_precise ? 0 : event->modifiers.precision;
-    sampler.least_precision = named ? named : hwc_event_needs_precision(event);
-    sampler.most_precision = named ? named : MOST_PRECISE;
+    sampler.precisions = hwc_event_precisions(event);
+    if (!sampler.precisions.most)
+        sampler.precisions.most = HWC_MOST_PRECISE;
     return sampler;
 }
 
@@ -113,7 +112,7 @@ static bool hold_counter(struct trial *trial, const struct sampler *sampler)
         if (fd < 0)
             continue;
         *(int *)must_have(HWC_APPEND(trial->fds, trial->length)) = fd;
-        is_best |= attr.precise_ip == MOST_PRECISE;
+        is_best |= attr.precise_ip == HWC_MOST_PRECISE;
         is_evicted |= hwc_perf_read(fd, &(uint64_t){0}, sizeof(uint64_t)) <= 0;
     }
     if (is_evicted)
@@ -126,8 +125,9 @@ static bool hold_counter(struct trial *trial, const struct sampler *sampler)
  * runs on only one of them. */
 static unsigned best_spare_precision(struct trial *trial, const struct hwc_event *event)
 {
-    unsigned precision = MOST_PRECISE - trial->has_best;
-    while (precision && !hold_counter(trial, &(struct sampler){event, NULL, precision, precision}))
+    unsigned precision = HWC_MOST_PRECISE - trial->has_best;
+    while (precision &&
+           !hold_counter(trial, &(struct sampler){event, NULL, {precision, precision}}))
         precision--;
     return precision;
 }
@@ -168,7 +168,7 @@ struct sampler *choose_samplers(const struct request *request, size_t *count)
             has_name(&request->events, name) ? 0 : best_spare_precision(&trial, event);
         if (precision)
             samplers[(*count)++] =
-                (struct sampler){event, name, .most_precision = precision, .is_twin = true};
+                (struct sampler){event, name, .precisions.most = precision, .is_twin = true};
     }
     release_from(&trial, 0);
     free(trial.fds);

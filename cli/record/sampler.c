@@ -36,8 +36,8 @@ static void suit_amd(struct perf_event_attr *attr, const struct hwc_event *event
 
 int sampler_try(const struct sampler *sampler, struct perf_event_attr *attr, pid_t task, int cpu)
 {
-    for (unsigned precision = sampler->most_precision;; precision--) {
-        attr->precise_ip = precision & MOST_PRECISE;
+    for (unsigned precision = sampler->precisions.most;; precision--) {
+        attr->precise_ip = precision & HWC_MOST_PRECISE;
         int fd = hwc_perf_open(attr, task, cpu, HWC_NO_GROUP);
         if (fd == -EINVAL && precision && has_amds_sampler()) {
             struct perf_event_attr suited = *attr;
@@ -45,7 +45,7 @@ int sampler_try(const struct sampler *sampler, struct perf_event_attr *attr, pid
             if ((fd = hwc_perf_open(&suited, task, cpu, HWC_NO_GROUP)) >= 0)
                 *attr = suited;
         }
-        if (fd >= 0 || precision == sampler->least_precision)
+        if (fd >= 0 || precision == sampler->precisions.least)
             return fd;
     }
 }

@@ -1,16 +1,14 @@
 /* One event of a recording, and a descriptor for each place where it is open. */
 #pragma once
 
-#include "events/event.h"
+#include "count/attributes.h"
 #include "record/rings.h"
-
-enum { MOST_PRECISE = 3 };
 
 struct sampler {
     const struct hwc_event *event;
     const char *name;
-    unsigned least_precision, most_precision; /* it takes the best between them */
-    bool is_twin;                             /* see HWC_TWIN_SUFFIX */
+    struct hwc_precisions precisions;
+    bool is_twin; /* see HWC_TWIN_SUFFIX */
 
     struct perf_event_attr attr; /* as last opened */
     int *fds;

@@ -29,6 +29,16 @@ bool hwc_event_needs_precision(const struct hwc_event *event)
     return false;
 }
 
+struct hwc_precisions hwc_event_precisions(const struct hwc_event *event)
+{
+    const struct hwc_modifiers *modifiers = &event->modifiers;
+    if (modifiers->precision && !modifiers->most_precise)
+        return (struct hwc_precisions){modifiers->precision, modifiers->precision};
+    bool is_needed = hwc_event_needs_precision(event);
+    return (struct hwc_precisions){is_needed,
+                                   is_needed || modifiers->most_precise ? HWC_MOST_PRECISE : 0};
+}
+
 /* Limited to user mode, these would open and read 0. */
 static bool happens_in_kernel(const struct hwc_event *event)
 {

@@ -13,6 +13,16 @@ bool hwc_event_is_fault(const struct hwc_event *event);
 /* Whether it occurs only while it is sampled precisely. */
 bool hwc_event_needs_precision(const struct hwc_event *event);
 
+enum { HWC_MOST_PRECISE = 3 };
+
+/* Values of precise_ip, of which a sampler takes the best that it can get. */
+struct hwc_precisions {
+    unsigned least, most;
+};
+
+/* What the event asks for or needs. Both are 0 if it does neither. */
+struct hwc_precisions hwc_event_precisions(const struct hwc_event *event);
+
 /* The modes that it counts on a task: the same with or without privilege. */
 unsigned hwc_event_modes(const struct hwc_event *event);
 

@@ -163,21 +163,19 @@ static hwcount_error *add_source(hwcount_sampler *sampler, const struct hwc_even
     attr.pinned = event->kind == HWC_EVENT_CORE;
 
     struct hwc_reader *reader = &sampler->sources[sampler->source_count].reader;
-    bool must_be_precise = hwc_event_needs_precision(event);
-    bool takes_best =
-        event->modifiers.most_precise || (must_be_precise && !event->modifiers.precision);
-    unsigned precision = takes_best ? 3 : event->modifiers.precision;
+    struct hwc_precisions range = hwc_event_precisions(event);
+    unsigned precision = range.most;
     int result;
     do {
-        attr.precise_ip = precision & 3;
+        attr.precise_ip = precision & HWC_MOST_PRECISE;
         result = open_source(reader, &attr, sampler->signal);
-    } while (result < 0 && takes_best && precision-- > (must_be_precise ? 1 : 0));
+    } while (result < 0 && precision-- > range.least);
 
     HWC_BARRIER();
     sampler->source_count += result == 0;
     if (result == -ENOBUFS)
         return hwc_explain_locked_memory(RING_PAGES);
-    if (result == -EOPNOTSUPP && must_be_precise && attr.precise_ip == 1)
+    if (result == -EOPNOTSUPP && hwc_event_needs_precision(event) && attr.precise_ip == 1)
         return hwc_error(HWC_CAUSE_UNSUPPORTED, EOPNOTSUPP,
                          "it occurs only for precise samples, which the CPU does not offer here");
     if (result == -EOPNOTSUPP)
