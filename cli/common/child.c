@@ -55,6 +55,11 @@ void prepare_to_supervise(void)
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
 }
 
+uint64_t timeval_ns(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
 uint64_t monotonic_ns(void)
 {
     return hwc_clock_ns(CLOCK_MONOTONIC);

@@ -28,6 +28,9 @@ void prepare_to_supervise(void);
 /* The clock that timeouts go by, which hwc_now's is not. */
 uint64_t monotonic_ns(void);
 
+/* For the times in a struct rusage. */
+uint64_t timeval_ns(struct timeval time);
+
 /* Later children read /dev/null, and write to it too if they are `silent`. */
 void children_detach_streams(bool silent);
 

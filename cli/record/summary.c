@@ -1,6 +1,7 @@
 #include "record/summary.h"
 
 #include "arch/arch.h"
+#include "common/child.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "count/attributes.h"
@@ -132,9 +133,7 @@ static bool misses_short_threads(const struct transcript *transcript, uint64_t u
 static void explain_gaps(const struct transcript *transcript, const struct rusage *usage,
                          uint64_t witnessed_ns)
 {
-    uint64_t user_ns = usage ? (uint64_t)usage->ru_utime.tv_sec * 1000000000 +
-                                   (uint64_t)usage->ru_utime.tv_usec * 1000
-                             : 0;
+    uint64_t user_ns = usage ? timeval_ns(usage->ru_utime) : 0;
     if (is_much_less(witnessed_ns, user_ns, USER_TIME_ERROR_NS))
         fputs("Much of the run is left out, since the kernel does not sample programs that are "
               "setuid, as sudo is, or unreadable. Fix: put hwcount after sudo.\n",

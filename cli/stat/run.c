@@ -164,11 +164,6 @@ static void count_until_end(struct progress *progress)
     }
 }
 
-static uint64_t nanoseconds(struct timeval time)
-{
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
-}
-
 /* The kernel stops counting a child that runs a setuid program, but still charges its time. So it
  * does for the end of any process, which is why system time must be further off to tell. */
 static void check_against_cpu_time(hwcount_value *value, const uint64_t *resources)
@@ -189,8 +184,8 @@ static void take_usage(struct measurement *measurement, const struct labels *lab
 {
     uint64_t *resources = measurement->resources;
     measurement->has_usage = true;
-    resources[USER_TIME] = nanoseconds(usage->ru_utime);
-    resources[SYSTEM_TIME] = nanoseconds(usage->ru_stime);
+    resources[USER_TIME] = timeval_ns(usage->ru_utime);
+    resources[SYSTEM_TIME] = timeval_ns(usage->ru_stime);
     resources[PEAK_MEMORY] = (uint64_t)usage->ru_maxrss * 1024;
 
     for (size_t i = 0; i < labels->length; i++) {
